@@ -8,10 +8,21 @@ export function avalanche(word: number): number {
   return (hash ^ (hash >>> 16)) >>> 0;
 }
 
+const FNV_PRIME = 0x01000193;
+
+/** Prompts are joined from many pieces, and it is quicker to copy one out than to ask it for each unit. */
+const COPIED_LENGTHS = { min: 32, max: 4096 };
+const copiedBytes = Buffer.alloc(2 * COPIED_LENGTHS.max);
+const copiedUnits = new DataView(copiedBytes.buffer, copiedBytes.byteOffset);
+
 /** A quick 32-bit hash (FNV-1a over UTF-16 units), for seeds and splits. */
 export function hashText(text: string, start = 0x811c9dc5): number {
   let hash = start | 0;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  const { length } = text;
+  if (length >= COPIED_LENGTHS.min && length <= COPIED_LENGTHS.max) {
+    copiedBytes.write(text, "utf16le");
+    for (let i = 0; i < length; i++) hash = Math.imul(hash ^ copiedUnits.getUint16(2 * i, true), FNV_PRIME);
+  } else for (let i = 0; i < length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), FNV_PRIME);
   return avalanche(hash);
 }
 

@@ -13,6 +13,13 @@ export function range(low: number, high: number): number[] {
   return times(high - low + 1, (index) => low + index);
 }
 
+const POWERS_OF_TWO = times(53, (exponent) => Number(1n << BigInt(exponent)));
+
+/** For exponents up to 52. `2 ** exponent` would be a tenth of the cost of a small task. */
+export function powerOfTwo(exponent: number): number {
+  return POWERS_OF_TWO[exponent]!;
+}
+
 export { sum } from "../core/lists.js";
 
 export function bigSum(values: readonly bigint[]): bigint {

@@ -4,11 +4,16 @@
  *
  * D2GYM_PEER_PYTHON=… npx tsx benchmarks/perf/generate.ts [SECONDS]
  */
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { formatTable } from "../../core/text.js";
+import type { Task } from "../../core/types.js";
+import type { ProceduralEnv } from "../../envs/types.js";
 import { importBuilt } from "./command.js";
 
+const { hashText } = await importBuilt<typeof import("../../core/hash.js")>("core/hash.js");
+const { Rng } = await importBuilt<typeof import("../../core/rng.js")>("core/rng.js");
 const { mathEnvs } = await importBuilt<typeof import("../../envs/math/index.js")>("envs/math/index.js");
 
 const seconds = Number(process.argv[2] ?? 1);
@@ -34,12 +39,31 @@ function cpuSeconds(): number {
   return (user + system) / 1e6;
 }
 
-function ourRate(name: string, level: number, duration: number): number {
-  const env = mathEnvs.find(({ id }) => id.startsWith(`math/${name}@`))!;
+function taskMaker(name: string, level: number): (index: number) => Task {
+  const env: ProceduralEnv = mathEnvs.find(({ id }) => id.startsWith(`math/${name}@`))!;
+  return (index) => env.task({ level, split: "train", seed: 0, index });
+}
+
+const MULTIPLICATION_SEED = hashText("math/multiplication@1 train") | 0;
+
+/** The bound: the least that gives the released task's prompt and answer, with no solution and nothing general. */
+function bareMultiplication(index: number): Pick<Task, "id" | "prompt" | "check"> {
+  const rng = new Rng(MULTIPLICATION_SEED, 3, 0, index);
+  for (;;) {
+    const a = 100 * rng.int(1, 9) + 10 * rng.int(0, 9) + rng.int(1, 9);
+    const b = 100 * rng.int(1, 9) + 10 * rng.int(0, 9) + rng.int(1, 9);
+    const content = `Compute $${a} \\times ${b}$.\n\nWrite the final answer in \\boxed{}, as an integer.`;
+    if ((hashText(content) & 1) === 0) continue;
+    const check = { kind: "math", gold: `${a * b}`, form: "evaluated" } as const;
+    return { id: `math/multiplication:train:3:0:${index}`, prompt: [{ role: "user", content }], check };
+  }
+}
+
+function rateOf(make: (index: number) => unknown, duration: number): number {
   const start = cpuSeconds();
   let index = 0;
   while (cpuSeconds() - start < duration) {
-    for (const end = index + 1000; index < end; index++) env.task({ level, split: "train", seed: 0, index });
+    for (const end = index + 1000; index < end; index++) make(index);
   }
   return index / (cpuSeconds() - start);
 }
@@ -58,8 +82,13 @@ function peerRates(): number[] {
 }
 
 // Every family is warmed up first, so that none is timed on code compiled for it alone.
-for (const [name, level] of FAMILIES) ourRate(name, level, seconds / 4);
-const ours = FAMILIES.map(([name, level]) => ourRate(name, level, seconds));
+for (const [name, level] of FAMILIES) rateOf(taskMaker(name, level), seconds / 4);
+const ours = FAMILIES.map(([name, level]) => rateOf(taskMaker(name, level), seconds));
+for (let index = 0; index < 100; index++) {
+  const { id, prompt, check } = taskMaker("multiplication", 3)(index);
+  assert.deepEqual(bareMultiplication(index), { id, prompt, check });
+}
+const bound = rateOf(bareMultiplication, seconds);
 const theirs = peerRates();
 const whole = (rate: number | undefined): string => (rate ? Math.round(rate).toLocaleString("en") : "");
 console.log(
@@ -72,5 +101,12 @@ console.log(
       whole(theirs[i]),
       theirs[i] ? (ours[i]! / theirs[i]).toFixed(1) : "",
     ]),
+    [
+      "multiplication, the bound",
+      whole(bound),
+      "products",
+      whole(theirs[1]),
+      theirs[1] ? (bound / theirs[1]).toFixed(1) : "",
+    ],
   ]),
 );

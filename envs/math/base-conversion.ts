@@ -1,5 +1,6 @@
 /** The number has about 2n + 5 bits at level n. At level 1 one of the two bases is 10. */
 import { defineEnv } from "../define.js";
+import { powerOfTwo } from "../numbers.js";
 import { worked } from "./support/answer.js";
 
 function convert(value: number, from: number, to: number): string {
@@ -23,7 +24,7 @@ export default defineEnv({
   subject: "arithmetic",
   maxLevel: 23,
   generate(rng, level) {
-    const value = rng.int(2 ** (2 * level + 3), 2 ** (2 * level + 5));
+    const value = rng.int(powerOfTwo(2 * level + 3), powerOfTwo(2 * level + 5));
     const one = level === 1 ? 10 : rng.int(2, 10);
     const other = 2 + ((one - 2 + rng.int(1, 8)) % 9);
     const [from, to] = rng.chance(0.5) ? [one, other] : [other, one];

@@ -1,6 +1,6 @@
 /** Each level makes the numbers about four times as large. A planted factor keeps the answer from being 1. */
 import { defineEnv } from "../define.js";
-import { gcd } from "../numbers.js";
+import { gcd, powerOfTwo } from "../numbers.js";
 import { INTEGER, worked } from "./support/answer.js";
 
 function euclid(a: number, b: number): string {
@@ -16,7 +16,7 @@ export default defineEnv({
   maxLevel: 20,
   generate(rng, level) {
     const factor = rng.int(2, 40 * level);
-    const size = 2 ** (2 * level + 1);
+    const size = powerOfTwo(2 * level + 1);
     const larger = rng.int(size, 3 * size);
     const first = factor * larger;
     const second = factor * rng.int(size / 4, larger - 1);

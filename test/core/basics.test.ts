@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { digest } from "../../core/hash.js";
+import { avalanche, digest, hashText } from "../../core/hash.js";
 import { deriveSeed, Rng } from "../../core/rng.js";
 import { formatTable, printable } from "../../core/text.js";
 
@@ -42,4 +42,17 @@ test("untrusted text cannot steer a terminal", () => {
       ["z", "2"],
     ]),
   ).toBe("x y  1\nz    2");
+});
+
+test("a text has the same hash at every length, however it was joined", () => {
+  const plain = (text) =>
+    avalanche(
+      text.split("").reduce((hash, unit) => Math.imul(hash ^ unit.charCodeAt(0), 0x01000193), 0x811c9dc5),
+    );
+  for (const length of [0, 31, 32, 33, 4096, 4097, 40]) {
+    const text =
+      `${"é\ud83d".repeat(length)}`.slice(0, length >> 1) +
+      "π2".repeat(length).slice(0, length - (length >> 1));
+    expect(hashText(text)).toBe(plain(text));
+  }
 });
