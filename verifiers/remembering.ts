@@ -10,3 +10,19 @@ export function remembering<T>(max = 20_000): (key: string, ask: () => Promise<T
     return answer;
   };
 }
+
+/** The same for a reading of a task's text, which every reply to that task needs. Callers must not change it. */
+export function rememberingByText<T>(read: (text: string) => T): (text: string) => T {
+  const readings = new LRUCache<string, { value: T }>({
+    max: 2000,
+    maxSize: 2 ** 22,
+    sizeCalculation: (_, text) => text.length + 1,
+  });
+  return (text) => {
+    const known = readings.get(text);
+    if (known) return known.value;
+    const value = read(text);
+    readings.set(text, { value });
+    return value;
+  };
+}

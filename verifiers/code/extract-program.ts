@@ -1,4 +1,5 @@
 /** Finds the program in a reply. Exactly one version is ever run, so offering several gains nothing. */
+import { rememberingByText } from "../remembering.js";
 import { joinProgram, withHelpers, withoutCutOff, withoutUsage } from "./assemble.js";
 import { lastByPlace, type Place, regionsOf } from "./fences.js";
 import type { Statement, Syntax } from "./syntax.js";
@@ -38,6 +39,17 @@ function neighbours(blocks: Block[], main: Block): [Statement[][], Statement[][]
   return [usable(blocks.slice(0, index)), usable(blocks.slice(index + 1))];
 }
 
+const preludeReaders = new Map<Syntax, (prelude: string) => Statement[]>();
+
+function preludeStatements(prelude: string, syntax: Syntax): Statement[] {
+  if (!preludeReaders.has(syntax))
+    preludeReaders.set(
+      syntax,
+      rememberingByText((text) => syntax.statements(syntax.close(text)) ?? []),
+    );
+  return preludeReaders.get(syntax)!(prelude);
+}
+
 /** The last version of the entry point, with the prompt's code and the helpers that it needs. */
 export function extractFunction(
   reply: string,
@@ -48,7 +60,6 @@ export function extractFunction(
 ): string | undefined {
   const [entry, method] = entryPoint.split(".") as [string, string?];
   const blocks = blocksOf(reply, syntax);
-  const shown = syntax.statements(syntax.close(prelude)) ?? [];
   const build = (main: Block, statements: Statement[], name = entry, keepsUsage = false): string => {
     const clean = (some: Statement[]): Statement[] => withoutUsage(some, name, syntax, alsoNeeded);
     const [before, after] = neighbours(blocks, main);
@@ -58,6 +69,7 @@ export function extractFunction(
       block.some(({ calls }) => calls.has(name)) ? block.filter(({ binds }) => !own.has(binds[0]!)) : block,
     );
     const helped = withHelpers(statements, before.map(clean), corrections.map(clean), name, alsoNeeded);
+    const shown = preludeStatements(prelude, syntax);
     return joinProgram(shown, withoutCutOff(keepsUsage ? helped : clean(helped), name), syntax, entry);
   };
   const definitionIn = (block: Block, name: string): Statement | undefined =>

@@ -22,9 +22,13 @@ export const MAX_LINES = 20_000;
 const STRING_WITH_TAG =
   /["'](?:[<[][^\n"']{1,20}(?=["'])|(?<=(?:[=(,] ?|return )[rbf]?.)[^\n"']{1,200}(?=["'](?:[,);]| *$)))/gm;
 
+/** Kept, since `import` looks for its module each time. */
+const syntaxes = new Map<Language, Promise<Syntax>>();
+
 export async function syntaxOf(language: Language): Promise<Syntax> {
   if (isCompiled(language)) throw new Error(`${language} has no syntax of statements`);
-  return SCRIPTS[language].syntax();
+  if (!syntaxes.has(language)) syntaxes.set(language, SCRIPTS[language].syntax());
+  return syntaxes.get(language)!;
 }
 
 /** Whether a mark stands in a string or a comment, as "</s>" may in a tokenizer. */

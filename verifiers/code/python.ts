@@ -1,4 +1,5 @@
 /** Reads Python by its lines and names. The host has no Python parser, and needs none to choose what to run. */
+import { rememberingByText } from "../remembering.js";
 import { joinLines, type Line, logicalLines, mask, reindent } from "./python-lines.js";
 import { closingBracket, type Statement, type Syntax } from "./syntax.js";
 
@@ -110,7 +111,7 @@ function parametersOf(line: string): string[] {
 }
 
 /** The prompt's lines, and the indent at which its last function's body goes on. */
-function openEnd(prelude: string): { code: string; indent: string; bare: boolean } | undefined {
+function readOpenEnd(prelude: string): { code: string; indent: string; bare: boolean } | undefined {
   const code = `${prelude.trimEnd()}\n`;
   const lines = logicalLines(code).filter(isCode);
   const last = lines.at(-1);
@@ -119,6 +120,8 @@ function openEnd(prelude: string): { code: string; indent: string; bare: boolean
     return { code, indent: last.indent + (code.includes("\n\t") ? "\t" : "    "), bare: true };
   return last.indent ? { code, indent: last.indent, bare: false } : undefined;
 }
+
+const openEnd = rememberingByText(readOpenEnd);
 
 function close(prelude: string): string {
   const end = openEnd(prelude);
