@@ -10,6 +10,7 @@ export type ErrorCode =
   | "hung"
   | "module-edited"
   | "not-repeatable"
+  | "shelf-gone"
   | "too-large";
 
 class ExpectedError extends Error {

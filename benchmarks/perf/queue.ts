@@ -6,10 +6,12 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { resolveEnv } from "../../envs/registry.js";
-import { openQueueGrader } from "../../server/queue/grader.js";
-import { cpuSecondsOf, scratchFolder, startService, timedCommand } from "./command.js";
+import { cpuSecondsOf, importBuilt, scratchFolder, startService, timedCommand } from "./command.js";
+import { openBareQueue } from "./queue-bound.js";
 import { freePort, startRedis } from "./redis.js";
 
+const { openQueueGrader } =
+  await importBuilt<typeof import("../../server/queue/grader.js")>("server/queue/grader.js");
 const { values } = parseArgs({ options: { samples: { type: "string", default: "4000" } } });
 const folder = scratchFolder();
 const port = await freePort();
@@ -79,27 +81,36 @@ console.log(
 
 // The ceiling: jobs of 16 real programs whose check costs a worker nothing. Each of the two bottlenecks has one thread.
 const grader = await openQueueGrader(redis.url);
-const JOBS = 3000;
-const before = { wall: performance.now(), own: process.cpuUsage(), redis: cpuSecondsOf(redis.pid) };
-let jobs = 0;
-async function sendJobs(): Promise<void> {
-  for (let job = jobs++; job < JOBS; job = jobs++) {
-    const batch = Array.from({ length: 16 }, (_, n) => tasks[(job * 16 + n) % tasks.length]!);
-    const graded = await Promise.all(
-      batch.map(({ check, prompt, reference }) => grader.grade({ check, prompt, reference }, "")),
-    );
-    assert(graded.every(({ status }) => status === "no-answer"));
-  }
+
+async function sendJob(job: number): Promise<void> {
+  const batch = Array.from({ length: 16 }, (_, n) => tasks[(job * 16 + n) % tasks.length]!);
+  const graded = await Promise.all(
+    batch.map(({ check, prompt, reference }) => grader.grade({ check, prompt, reference }, "")),
+  );
+  assert(graded.every(({ status }) => status === "no-answer"));
 }
-await Promise.all(Array.from({ length: 64 }, sendJobs));
-const wall = (performance.now() - before.wall) / 1000;
-const { user, system } = process.cpuUsage(before.own);
-const busiest = Math.max((user + system) / 1e6, cpuSecondsOf(redis.pid) - before.redis);
-console.log(
-  `jobs of 16 samples a second: ${(JOBS / wall).toFixed(0)} with the workers on the same cores, ${(JOBS / busiest).toFixed(0)} by the CPU time of the busier of coordinator and Redis`,
-);
-console.log(
-  `the first figure feeds ${((JOBS * 16) / wall / localRate).toFixed(0)} workers like this machine`,
-);
+
+async function jobsASecond(count: number, send: (job: number) => Promise<unknown>): Promise<string> {
+  const before = { wall: performance.now(), own: process.cpuUsage(), redis: cpuSecondsOf(redis.pid) };
+  let jobs = 0;
+  async function sendInTurn(): Promise<void> {
+    while (jobs < count) await send(jobs++);
+  }
+  await Promise.all(Array.from({ length: 64 }, sendInTurn));
+  const wall = (performance.now() - before.wall) / 1000;
+  const { user, system } = process.cpuUsage(before.own);
+  const busiest = Math.max((user + system) / 1e6, cpuSecondsOf(redis.pid) - before.redis);
+  return `${(count / wall).toFixed(0)} with the workers on the same cores, ${(count / busiest).toFixed(0)} by the CPU time of the busier of coordinator and Redis`;
+}
+
+const bare = await openBareQueue(redis.url, 2);
+for (const [count, which] of [
+  [3000, "the first 3,000"],
+  [15_000, "the next 15,000"],
+] as const) {
+  console.log(`jobs of 16 samples a second, ${which}: ${await jobsASecond(count, sendJob)}`);
+  console.log(`  the bound, empty jobs through BullMQ alone: ${await jobsASecond(count, bare.send)}`);
+}
+bare.close();
 await grader.close();
 process.exit();

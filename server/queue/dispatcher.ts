@@ -18,6 +18,7 @@ import {
   type Work,
 } from "./protocol.js";
 import { connectRedis, describeRefusal, displayUrl, isRefusal, sizeCheck } from "./redis.js";
+import { createShelver, type Shelver } from "./shelf.js";
 
 /** How long a new run waits for workers that are still starting. */
 const START_PATIENCE_MS = 5000;
@@ -29,6 +30,7 @@ const RESEND_MS = 5000;
 const MOST_LOSSES = 4;
 
 export interface Dispatcher {
+  shelver: Shelver;
   /** Rejects unless a worker serves this need. */
   require(need: Need): Promise<void>;
   send<W extends Work>(need: Need, work: W): Promise<Results[W["kind"]]>;
@@ -170,18 +172,28 @@ export async function openDispatcher(url: string): Promise<Dispatcher> {
     }
   }
 
+  function settle(json: string): void {
+    const reply = JSON.parse(json) as Reply;
+    const job = pending.get(reply.job);
+    pending.delete(reply.job);
+    if ("failure" in reply) job?.reject(new RunError(reply.failure, { code: reply.code }));
+    else job?.resolve(reply.result as never);
+  }
+
+  /** Waits for one reply, and takes in the same trip all that lie behind it. Nobody else takes from this list. */
+  async function takeReplies(): Promise<void> {
+    const key = repliesKey(coordinator);
+    const [first, rest] = await Promise.all([listener.blpop(key, 5), listener.lrange(key, 0, -1)]);
+    for (const reply of first ? [first[1], ...rest] : rest) settle(reply);
+    if (rest.length > 0) await listener.ltrim(key, rest.length, -1);
+  }
+
   async function listen(): Promise<void> {
     while (open) {
-      const popped = await listener.blpop(repliesKey(coordinator), 5).catch((error) => {
+      await takeReplies().catch((error) => {
         noteFailure(error);
         return sleep(HEARTBEAT_MS, null, { ref: false });
       });
-      if (!popped) continue;
-      const reply = JSON.parse(popped[1]) as Reply;
-      const job = pending.get(reply.job);
-      pending.delete(reply.job);
-      if ("failure" in reply) job?.reject(new RunError(reply.failure, { code: reply.code }));
-      else job?.resolve(reply.result as never);
     }
   }
 
@@ -189,6 +201,8 @@ export async function openDispatcher(url: string): Promise<Dispatcher> {
   void listen();
 
   return {
+    shelver: createShelver(redis, noteFailure),
+
     async require(need) {
       for (const deadline = Date.now() + START_PATIENCE_MS; Date.now() < deadline; await sleep(200)) {
         if (

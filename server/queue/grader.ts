@@ -10,6 +10,7 @@ import { mergePreparations } from "../../verifiers/preparation.js";
 import type { Gradable, Grader, Preparation, ReplyContext } from "../../verifiers/types.js";
 import { openDispatcher } from "./dispatcher.js";
 import { type Need, needOf, type SentReply } from "./protocol.js";
+import { gradablePart } from "./shelf.js";
 
 /** Programs take milliseconds each and answers microseconds, so both kinds of batch dwarf the cost of a job. */
 const batchSize = (need: Need): number => (need === "answers" ? 256 : 16);
@@ -48,13 +49,20 @@ export async function openQueueGrader(
   const dispatcher = await openDispatcher(url);
   const filling = new Map<Need, { batch: Asked[]; timer: NodeJS.Timeout }>();
 
-  function gradeAll(need: Need, batch: Asked[]): Promise<Verdict[]> {
+  async function gradeAll(need: Need, batch: Asked[]): Promise<Verdict[]> {
     const distinct = [...new Set(batch.map(({ task }) => task))];
-    const tasks = distinct.map(({ check, prompt, reference }) => ({ check, prompt, reference }));
     const replies = batch.map(
       ({ task, reply, context }): SentReply => [distinct.indexOf(task), reply, context],
     );
-    return dispatcher.send(need, { kind: "grade", preset, marks, tasks, replies });
+    const work = { kind: "grade", preset, marks, replies } as const;
+    const shelved = dispatcher.shelver.shelve(distinct);
+    try {
+      return await dispatcher.send(need, { ...work, ...shelved });
+    } catch (error) {
+      if (!hasCode(error, "shelf-gone")) throw error;
+      dispatcher.shelver.abandon(shelved.shelf!);
+      return dispatcher.send(need, { ...work, tasks: distinct.map(gradablePart) });
+    }
   }
 
   async function flush(need: Need): Promise<void> {

@@ -37,9 +37,16 @@ export const PRESENCE_MS = 10_000;
 
 export type SentReply = [task: number, reply: string, context: ReplyContext];
 
+export interface ShelvedTasks {
+  /** The key of a shelf; see shelf.ts. */
+  shelf?: string;
+  /** Each is a task, or its place on that shelf. */
+  tasks: (Gradable | number)[];
+}
+
 export type Work =
   /** Many replies often share a task, so each names its task by position. */
-  | { kind: "grade"; preset: Preset; marks?: ModelMarks; tasks: Gradable[]; replies: SentReply[] }
+  | ({ kind: "grade"; preset: Preset; marks?: ModelMarks; replies: SentReply[] } & ShelvedTasks)
   | { kind: "prepare"; tasks: Task[] }
   | { kind: "run"; program: Program };
 

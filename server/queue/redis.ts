@@ -7,7 +7,7 @@ import { PREFIX } from "./protocol.js";
 const CONNECT_TIMEOUT_MS = 3000;
 const RECONNECT_MS = 250;
 /** No Redis can be set to refuse a command of under 1 MB. */
-const ALWAYS_FITS = 1_000_000;
+export const ALWAYS_FITS = 1_000_000;
 /** For what BullMQ sends with a job. */
 const ENVELOPE_BYTES = 4096;
 const PROBE_TIMEOUT_MS = 60_000;

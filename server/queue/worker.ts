@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Job, Worker } from "bullmq";
 import { COMPILED_LANGUAGES, type Language } from "../../core/code-checks.js";
 import { ENGINE_KINDS } from "../../core/engine-checks.js";
-import { hasCode, messageOf } from "../../core/errors.js";
+import { isRunError, messageOf } from "../../core/errors.js";
 import { warn } from "../../core/log.js";
 import { verifierIds } from "../../verifiers/grade-custom.js";
 import {
@@ -34,6 +34,7 @@ import {
   type Work,
 } from "./protocol.js";
 import { connectRedis, describeRefusal, displayUrl, isRefusal, sizeCheck } from "./redis.js";
+import { createShelfReader } from "./shelf.js";
 
 const LANGUAGES: Language[] = ["python", "javascript"];
 /** A dead worker's job goes to another once its lock runs out. */
@@ -76,16 +77,22 @@ export async function startWorker(url: string, options: GraderOptions): Promise<
     refusedAt = Date.now();
   }
 
+  const readTasks = createShelfReader(redis);
+
+  async function perform(work: Work): Promise<Results[Work["kind"]]> {
+    if (work.kind === "run") return graderFor().run(work.program);
+    if (work.kind === "prepare") return graderFor().prepare(work.tasks);
+    const [ruled, tasks] = [withRules(graderFor(work.marks), work), await readTasks(work)];
+    return Promise.all(work.replies.map(([at, reply, context]) => ruled.grade(tasks[at]!, reply, context)));
+  }
+
   async function replyTo({ id, data }: Job<JobData>): Promise<string> {
     try {
-      const json = JSON.stringify({
-        job: id!,
-        result: await perform(data.work, graderFor("marks" in data.work ? data.work.marks : undefined)),
-      } satisfies Reply);
+      const json = JSON.stringify({ job: id!, result: await perform(data.work) } satisfies Reply);
       await checkSize(json);
       return json;
     } catch (error) {
-      const code = hasCode(error, "too-large") ? "too-large" : undefined;
+      const code = isRunError(error) ? error.code : undefined;
       return JSON.stringify({ job: id!, failure: messageOf(error), code } satisfies Reply);
     }
   }
@@ -93,7 +100,8 @@ export async function startWorker(url: string, options: GraderOptions): Promise<
   /** If the reply cannot be stored, the coordinator finds the job gone and sends it again. */
   async function handle(job: Job<JobData>): Promise<void> {
     const [key, reply] = [repliesKey(job.data.coordinator), await replyTo(job)];
-    await Promise.all([redis.rpush(key, reply), redis.expire(key, REPLY_SECONDS)]).catch(noteFailure);
+    const answers = await redis.pipeline().rpush(key, reply).expire(key, REPLY_SECONDS).exec();
+    for (const [error] of answers ?? []) noteFailure(error);
   }
 
   // Each BullMQ worker costs a connection, so one starts only when a coordinator wants its queue.
@@ -201,13 +209,4 @@ function whyNot(queue: string): string {
   return queue.includes("/")
     ? "that verifier is not loaded; add --import MODULE"
     : "there is no sandbox for them here";
-}
-
-async function perform(work: Work, grader: Grader): Promise<Results[Work["kind"]]> {
-  if (work.kind === "run") return grader.run(work.program);
-  if (work.kind === "prepare") return grader.prepare(work.tasks);
-  const ruled = withRules(grader, work);
-  return Promise.all(
-    work.replies.map(([position, reply, context]) => ruled.grade(work.tasks[position]!, reply, context)),
-  );
 }

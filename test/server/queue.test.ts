@@ -135,7 +135,7 @@ describe.skipIf(!command)("with a real Redis", () => {
     const { url } = await redisAt(await freePort(), undefined, flags);
     const [running, redis] = [await startWorker(url, { workers: 1 }), new Redis(url)];
     onTestFinished(() => running.close().finally(() => redis.disconnect()));
-    return { url, redis, grader: await queueGrader(url) };
+    return { url, redis, running, grader: await queueGrader(url) };
   }
   const four = { id: "4", prompt: [], check: { kind: "math", gold: "4" } };
   const padded = (bytes) => `${"Hm. ".repeat(bytes / 4)}\\boxed{4}`;
@@ -144,6 +144,40 @@ describe.skipIf(!command)("with a real Redis", () => {
     const { grader } = await limitedBy();
     const check = { kind: "stdio", language: "rust", cases: [{ input: "1 2", output: "3" }] };
     expect(await grader.grade({ check }, rust.sum)).toMatchObject({ status: "correct" });
+  });
+
+  test("a task that comes again is sent by its place, and whole when Redis has lost it", async () => {
+    const { redis, grader } = await limitedBy();
+    const received = async () => Number(/total_net_input_bytes:(\d+)/.exec(await redis.info("stats"))[1]);
+    const long = (gold) => ({ check: { kind: "math", gold }, reference: padded(2e5) });
+    const [first, second] = [long("4"), long("5")];
+    const rewards = async (...tasks) =>
+      (await Promise.all(tasks.map((task) => grader.grade(task, "\\boxed{4}")))).map(({ reward }) => reward);
+
+    for (let job = 0; job < 2; job++) expect(await rewards(first, second)).toEqual([1, 0]);
+    const before = await received();
+    expect(await rewards(second, first)).toEqual([0, 1]);
+    expect((await received()) - before).toBeLessThan(2e5);
+
+    // A worker that has read nothing from the shelf finds it gone.
+    const other = await limitedBy();
+    await other.grader.grade(first, "");
+    await other.running.close();
+    const waiting = other.grader.grade(first, "\\boxed{4}");
+    await expect.poll(() => other.redis.keys("d2gym:shelf:*")).toHaveLength(1);
+    await other.redis.del(await other.redis.keys("d2gym:shelf:*"));
+    await worker(other.url);
+    expect(await waiting).toMatchObject({ reward: 1 });
+  });
+
+  test("tasks that share a check keep their own prompts", async () => {
+    const { grader } = await limitedBy();
+    const check = { kind: "math", gold: "4" };
+    const prompt = [{ role: "user", content: "What is 2 + 2?\n(A) 4\n(B) 5" }];
+    for (let job = 0; job < 3; job++)
+      expect((await grader.grade({ check, prompt }, "\\boxed{A}")).reward).toBe(1);
+    prompt[0].content = "What is 2 + 2?\n(A) 5\n(B) 4";
+    expect((await grader.grade({ check, prompt }, "\\boxed{A}")).reward).toBe(0);
   });
 
   test("a reply's context and a user's marks reach the worker", async () => {
