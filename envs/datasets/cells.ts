@@ -21,9 +21,8 @@ export function keyAmong(row: Row, names: readonly string[]): string | undefined
   let best = names.length;
   let found: string | undefined;
   for (const key in row) {
-    if (row[key] === null || row[key] === undefined) continue;
     const rank = names.indexOf(nameOf(key));
-    if (rank < 0 || rank >= best) continue;
+    if (rank < 0 || rank >= best || row[key] === null || row[key] === undefined) continue;
     if (rank === 0) return key;
     best = rank;
     found = key;

@@ -7,6 +7,7 @@ import { note, warn } from "../../core/log.js";
 import { findRepeats } from "../../core/repeats.js";
 import { Rng } from "../../core/rng.js";
 import { type PlacedRow, readRawRows } from "../../core/rows.js";
+import { createStowage, type Stow } from "../../core/stowage.js";
 import { validateTask } from "../../core/task.js";
 import { shorten } from "../../core/text.js";
 import type { Split, Task } from "../../core/types.js";
@@ -85,6 +86,7 @@ function asQuestion({ row, where, delimiter }: PlacedRow): PlacedRow | undefined
 async function readShards(
   shards: readonly Shard[],
   name: string,
+  stow: Stow,
   columns?: Record<string, string>,
 ): Promise<ReadRow[]> {
   const rows: (Omit<ReadRow, "loaded"> & { loaded?: LoadedTask })[] = [];
@@ -105,16 +107,16 @@ async function readShards(
           loaded = await sql.taskOf(row, where);
         }
         const question = loaded ? undefined : asQuestion({ row, where, delimiter });
-        if (question) questions.push(question);
+        if (question) questions.push({ ...question, row: stow(question.row) });
         else loaded ??= taskFromRow(row, where);
-        rows.push({ loaded, where, split: textOf(cell(row, "split"))?.toLowerCase(), label });
+        rows.push({ loaded: stow(loaded), where, split: textOf(cell(row, "split"))?.toLowerCase(), label });
       }
     } finally {
       await sql?.close();
     }
   }
   for (const shard of shards) await readShard(shard);
-  const pending = questionTasks(questions, name, rows.length).values();
+  const pending = questionTasks(questions, name, rows.length, stow).values();
   for (const row of rows) row.loaded ??= pending.next().value;
   return rows as ReadRow[];
 }
@@ -170,9 +172,9 @@ interface FileRow {
 }
 
 /** Apart from `openShards`, whose result would otherwise keep the place of every row alive. */
-function named(rows: readonly ReadRow[], env: string): FileRow[] {
+function named(rows: readonly ReadRow[], env: string, stow: Stow): FileRow[] {
   const toTask = taskNamer(env);
-  return rows.map(({ loaded, where, split }, index) => ({ task: toTask(loaded, index, where), split }));
+  return rows.map(({ loaded, where, split }, index) => ({ task: stow(toTask(loaded, index, where)), split }));
 }
 
 /** The rows of all the shards, in order. `id` is the environment's, and `name` is what the user called it. */
@@ -181,8 +183,9 @@ export async function openShards(
   { id, name }: { id: string; name: string },
   columns?: Record<string, string>,
 ): Promise<DatasetEnv> {
-  const distinct = withoutCopies(await readShards(shards, name, columns), name);
-  const rows = named(shards.length > 1 ? withDistinctIds(distinct) : distinct, id);
+  const stow = createStowage();
+  const distinct = withoutCopies(await readShards(shards, name, stow, columns), name);
+  const rows = named(shards.length > 1 ? withDistinctIds(distinct) : distinct, id, stow);
   if (rows.length === 0) throw new InputError(`${name} holds no tasks`);
   const repeats = Object.entries(findRepeats(rows.map(({ task }) => task)) ?? {});
   if (repeats[0]) {

@@ -2,6 +2,7 @@
 import { isRecord } from "../../core/json.js";
 import { note, warn } from "../../core/log.js";
 import type { PlacedRow } from "../../core/rows.js";
+import type { Stow } from "../../core/stowage.js";
 import { USUAL_COLUMNS } from "../../core/tables/row.js";
 import { questionKeyOf } from "./asked.js";
 import { cell, keyAmong, nameOf, textOf } from "./cells.js";
@@ -39,13 +40,14 @@ function moved(
   rows: readonly PlacedRow[],
   key: string,
   role: "question" | "options" | "answer",
+  stow: Stow,
 ): PlacedRow[] {
   const rivals: readonly string[] = USUAL_COLUMNS[role];
   return rows.map((placed) => {
     const kept = Object.entries(placed.row).filter(
       ([name]) => name !== key && !rivals.includes(nameOf(name)),
     );
-    return { ...placed, row: { ...Object.fromEntries(kept), [role]: placed.row[key] } };
+    return { ...placed, row: stow({ ...Object.fromEntries(kept), [role]: placed.row[key] }) };
   });
 }
 
@@ -89,7 +91,7 @@ function alternativesIn(answer: unknown, key: string): unknown[] | undefined {
 }
 
 /** A check has one reference. `key` is what the file calls its column of answers. */
-function withFirstAlternatives(rows: readonly PlacedRow[], key: string): PlacedRow[] {
+function withFirstAlternatives(rows: readonly PlacedRow[], key: string, stow: Stow): PlacedRow[] {
   let isSaid = false;
   return rows.map((placed) => {
     const alternatives = alternativesIn(placed.row.answer, key);
@@ -98,17 +100,17 @@ function withFirstAlternatives(rows: readonly PlacedRow[], key: string): PlacedR
       isSaid = true;
       warn(`${placed.where}: field "${key}" gives several right answers, and only the first is accepted`);
     }
-    return { ...placed, row: { ...placed.row, answer: alternatives[0] } };
+    return { ...placed, row: stow({ ...placed.row, answer: alternatives[0] }) };
   });
 }
 
-export function withUsualNames(given: readonly PlacedRow[], name: string): readonly PlacedRow[] {
+export function withUsualNames(given: readonly PlacedRow[], name: string, stow: Stow): readonly PlacedRow[] {
   if (given.length === 0) return given;
   let rows = given;
   const said: string[] = [];
   function move(role: "question" | "options" | "answer", key: string | undefined): void {
     if (key === undefined) return;
-    rows = moved(rows, key, role);
+    rows = moved(rows, key, role, stow);
     said.push(`the ${role} from "${key}"`);
   }
   if (rows.every(({ row }) => questionKeyOf(row) === undefined))
@@ -118,5 +120,5 @@ export function withUsualNames(given: readonly PlacedRow[], name: string): reado
   const answerKey = lacksAnswers(rows) ? otherAnswerKey(rows) : undefined;
   move("answer", answerKey);
   if (said.length > 0) note(`${name}: reading ${said.join(", and ")}.`);
-  return withFirstAlternatives(rows, answerKey ?? "answer");
+  return withFirstAlternatives(rows, answerKey ?? "answer", stow);
 }

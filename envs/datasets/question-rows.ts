@@ -2,6 +2,7 @@
 import { InputError } from "../../core/errors.js";
 import { note, warn } from "../../core/log.js";
 import type { PlacedRow } from "../../core/rows.js";
+import type { Stow } from "../../core/stowage.js";
 import { damageOf } from "../../core/tables/damage.js";
 import { questionOf } from "../../core/task.js";
 import { shorten } from "../../core/text.js";
@@ -21,8 +22,13 @@ const MOST_UNANSWERED = 0.01;
 const MOST_NAMED = 20;
 
 /** `total` counts the file's rows of every layout. */
-export function questionTasks(given: readonly PlacedRow[], name: string, total: number): LoadedTask[] {
-  const rows = withUsualNames(given, name);
+export function questionTasks(
+  given: readonly PlacedRow[],
+  name: string,
+  total: number,
+  stow: Stow,
+): LoadedTask[] {
+  const rows = withUsualNames(given, name, stow);
   const numbering = numberingOfFile(rows, name);
   const watchUnused = unusedColumnWatcher();
   const unanswered: string[] = [];
@@ -30,7 +36,7 @@ export function questionTasks(given: readonly PlacedRow[], name: string, total: 
     try {
       const task = questionTask(placed.row, placed.where, numbering);
       watchUnused(placed, task);
-      return task;
+      return stow(task);
     } catch (error) {
       if (!(error instanceof EmptyAnswer)) throw error;
       unanswered.push(error.message);
@@ -82,8 +88,11 @@ const isRoundedInteger = (value: unknown): boolean =>
 function withSettledAnswers(rows: readonly PlacedRow[], tasks: LoadedTask[], name: string): LoadedTask[] {
   const questionAt = (index: number): string =>
     questionIn(rows[index]!.row) ?? questionOf(tasks[index]!.prompt);
+  // Only an answer with a comma needs its question, and all the questions together may be very large.
   const answers = tasks.flatMap(({ check }, index) =>
-    check.kind === "math" && /[.,]/.test(check.gold) ? { gold: check.gold, question: questionAt(index) } : [],
+    check.kind === "math" && /[.,]/.test(check.gold)
+      ? { gold: check.gold, question: check.gold.includes(",") ? questionAt(index) : "" }
+      : [],
   );
   const readCommas = commaReader(answers, rows[0]?.delimiter);
   const damaged: string[] = [];

@@ -1,6 +1,8 @@
 /** Grades replies to code tasks: finds the code, has a sandbox test it, and decides whose fault a failure is. */
 import { createHash } from "node:crypto";
+import { availableParallelism } from "node:os";
 import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
 import { isCodeCheck } from "../../core/checks.js";
 import {
   ALL_LANGUAGES,
@@ -11,6 +13,7 @@ import {
   type Language,
   type StdioCheck,
 } from "../../core/code-checks.js";
+import { isStowed } from "../../core/stowage.js";
 import { shorten } from "../../core/text.js";
 import type { Task, Verdict } from "../../core/types.js";
 import { verdict } from "../../core/verdict.js";
@@ -68,7 +71,9 @@ export function createCodeGrader(options: GraderOptions = {}, open = openSandbox
 
   function programs(): Promise<Programs> {
     openedPrograms ??= import("./programs.js").then(async ({ createPrograms }) =>
-      createPrograms(await jobs(), options.workers, sandboxFor, testReference),
+      createPrograms(await jobs(), options.workers, sandboxFor, (check, reference) =>
+        testReference(check, reference, testNow),
+      ),
     );
     return openedPrograms;
   }
@@ -88,7 +93,16 @@ export function createCodeGrader(options: GraderOptions = {}, open = openSandbox
     return sandboxes.get(language)!;
   }
 
-  async function testOnce(check: CodeCheck, candidate: string, reference?: string): Promise<Outcome> {
+  // A test holds its cases while it waits for a worker, so those that are on disk are read only in their turn.
+  const inTurn = pLimit(options.workers ?? availableParallelism());
+
+  function testOnce(check: CodeCheck, candidate: string, reference?: string): Promise<Outcome> {
+    return isStowed(check)
+      ? inTurn(testNow, check, candidate, reference)
+      : testNow(check, candidate, reference);
+  }
+
+  async function testNow(check: CodeCheck, candidate: string, reference?: string): Promise<Outcome> {
     if (hasJury(check)) return (await programs()).contests.test(check, candidate);
     if (isCompiled(check.language))
       return (await sandboxFor(check.language)).test({ check, candidate, reference });
@@ -97,9 +111,10 @@ export function createCodeGrader(options: GraderOptions = {}, open = openSandbox
     return sandbox.test({ check: { ...check, ...prelude }, candidate });
   }
 
-  async function testReference(check: CodeCheck, reference: string): Promise<Outcome> {
+  /** A caller that may be within a turn must not wait for another. */
+  async function testReference(check: CodeCheck, reference: string, run = testOnce): Promise<Outcome> {
     const found = await extractCode(check, reference);
-    return "code" in found ? testOnce(check, found.code) : { status: "wrong", reason: found.missing };
+    return "code" in found ? run(check, found.code) : { status: "wrong", reason: found.missing };
   }
 
   /** A failure that comes twice for this program, and not for the reference in between, is this program's doing. */
