@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { root, SOURCE_FOLDERS } from "./layout.mjs";
 
 const node = (...args) => execFileSync(process.execPath, args, { cwd: root, stdio: "inherit" });
-const isAsset = (path) => /\.(py|lean|cjs|txt|jsonl|java|sh)$|\.generated\.\w+$/.test(path);
+const isAsset = (path) => /\.(py|c|lean|cjs|txt|jsonl|java|sh)$|\.generated\.\w+$/.test(path);
 
 const generators = join(root, "scripts/generate");
 for (const name of existsSync(generators) ? readdirSync(generators) : []) node(join(generators, name));

@@ -6,6 +6,7 @@
  * Ours goes through the `Learner` interface, so it also pays for tokenizing, scores and entropies.
  */
 import { spawn } from "node:child_process";
+import { cpus } from "node:os";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -95,7 +96,7 @@ async function peerRate(job: string): Promise<number> {
 for (let step = 0; step < 30; step++) await train(3e-3);
 const rows = [["tokens a CPU second", flags.backend, "PyTorch", "ratio", "target"]];
 for (const [job, target] of [
-  [train, "0.8"],
+  [train, "1.5"],
   [sample, "1.2"],
 ] as const) {
   const rounds: [number, number][] = [];
@@ -107,4 +108,4 @@ for (const [job, target] of [
   rows.push([job.name, ours!.toFixed(0), theirs!.toFixed(0), ratio.toFixed(2), target]);
 }
 peer.stdin.end();
-console.log(formatTable(rows));
+console.log(`${cpus()[0]!.model}\n${formatTable(rows)}`);

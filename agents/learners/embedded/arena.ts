@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { InputError } from "../../../core/errors.js";
+import { loadWideMatmul, type WideMatmul } from "./wide-matmul.js";
 
 /** The part of the global that we use; TypeScript has its types only along with those of browsers. */
 declare const WebAssembly: {
@@ -38,27 +39,39 @@ function readBuild(name: string): Uint8Array {
   return readFileSync(new URL(`./kernels-${name}.generated.wasm`, import.meta.url));
 }
 
-function instantiate(module: object, bytes: number): { kernels: Kernels; buffer: ArrayBuffer } {
+interface Compiled {
+  module: object;
+  wide?: WideMatmul;
+}
+
+function instantiate({ module, wide }: Compiled, bytes: number): { kernels: Kernels; buffer: ArrayBuffer } {
   const pages = Math.ceil(bytes / PAGE);
   const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-  return { kernels: new WebAssembly.Instance(module, { env: { memory } }).exports, buffer: memory.buffer };
+  const { buffer } = memory;
+  const kernels = { ...new WebAssembly.Instance(module, { env: { memory } }).exports };
+  if (wide) {
+    kernels.project = wide.project.bind(null, buffer);
+    kernels.addWeightGradient = wide.addWeightGradient.bind(null, buffer);
+  }
+  return { kernels, buffer };
 }
 
 /** Relaxed SIMD may differ between processors, but one machine always gives the same bits. */
-function compile(): object {
+function compile(): Compiled {
   if (process.env.D2GYM_PORTABLE_KERNELS !== "1") {
     const fused = readBuild("fused");
     // Node 20 has the instructions behind a flag; later versions have them on.
     if (process.versions.node.startsWith("20.")) setFlagsFromString("--experimental-wasm-relaxed-simd");
     if (WebAssembly.validate(fused)) {
       const module = new WebAssembly.Module(fused);
-      if (instantiate(module, PAGE).kernels.multiplyAdd(2, 3, 5) === 11) return module;
+      if (instantiate({ module }, PAGE).kernels.multiplyAdd(2, 3, 5) === 11)
+        return { module, wide: loadWideMatmul() };
     }
   }
-  return new WebAssembly.Module(readBuild("plain"));
+  return { module: new WebAssembly.Module(readBuild("plain")) };
 }
 
-let compiled: object | undefined;
+let compiled: Compiled | undefined;
 
 /** Gives the byte address of a new run of 32-bit words. */
 export type Reserve = (words: number) => number;

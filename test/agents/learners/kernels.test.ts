@@ -1,9 +1,15 @@
-import { describe, expect, it, vi } from "vitest";
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, describe, expect, it, vi } from "vitest";
 import { DEFAULT_SHAPE } from "../../../agents/learners/config.js";
 import { loadBackend } from "../../../agents/learners/embedded/backend.js";
 import { describeModel, initialWeights, valuesOf } from "../../../agents/learners/embedded/model.js";
 import { weightedLoss } from "../../../agents/learners/embedded/objective.js";
+import { loadWideMatmul } from "../../../agents/learners/embedded/wide-matmul.js";
 import { Rng } from "../../../core/rng.js";
+import { scratch } from "../../support/cli.js";
+import { captureLog } from "../../support/runs.js";
 import { largestGap } from "./support.js";
 
 /** Sequences of many lengths that repeat, contain and branch from one another, too many for one pass. */
@@ -80,5 +86,52 @@ describe("the kernels", () => {
         weights.map((value, i) => value + (distance * gradient[i]) / norm),
       ).loss;
     expect((along(0.002) - along(-0.002)) / 0.004 / norm).toBeCloseTo(1, 3);
+  });
+});
+
+const hasWideVectors = process.platform === "linux" && /\bavx2\b/.test(readFileSync("/proc/cpuinfo", "utf8"));
+
+describe.skipIf(!hasWideVectors)("the native matrix products", () => {
+  afterEach(() => vi.unstubAllEnvs());
+
+  it.skipIf(spawnSync("cc", ["--version"]).error)(
+    "give WebAssembly's very bits, at every width",
+    async () => {
+      const cache = scratch();
+      vi.stubEnv("D2GYM_CACHE", cache);
+      const results = [];
+      for (const widest of ["none", "avx2", "avx512"]) {
+        vi.stubEnv("D2GYM_WIDEST_VECTORS", widest);
+        vi.resetModules();
+        const kernels = await (await import("../../../agents/learners/embedded/backend.js")).loadBackend(
+          "kernels",
+        );
+        // Between them, these leave every remainder of a tile's rows and columns.
+        const shapes = [8, 24, 40, 56, 72, 176].map((hidden, at) => ({
+          layers: 1,
+          width: 32 * (1 + (at % 3)),
+          hidden,
+        }));
+        results.push(shapes.map((shape) => setUp(shape).lossOf(kernels).gradient.slice().buffer));
+      }
+      expect(readdirSync(join(cache, "kernels")).length).toBeGreaterThan(0);
+      const [plain, ...wide] = results.map((buffers) =>
+        Buffer.concat(buffers.map((one) => Buffer.from(one))),
+      );
+      expect(wide.map((bytes) => bytes.equals(plain))).toEqual([true, true]);
+    },
+  );
+
+  it("are left out quietly with no compiler, and with a warning where it fails", () => {
+    const [folder, log] = [scratch(), captureLog()];
+    vi.stubEnv("D2GYM_CACHE", folder);
+    vi.stubEnv("PATH", folder);
+    expect(loadWideMatmul()).toBeUndefined();
+    expect(log()).toBe("");
+    writeFileSync(join(folder, "cc"), "#!/bin/sh\necho out of order >&2; exit 1", { mode: 0o755 });
+    expect(loadWideMatmul()).toBeUndefined();
+    expect(log()).toMatch(/training is slower/);
+    vi.stubEnv("D2GYM_WIDEST_VECTORS", "sse");
+    expect(loadWideMatmul).toThrow(/must be one of avx512, avx2, none/);
   });
 });
