@@ -26,7 +26,7 @@ if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json"
 
 const sources = [...SOURCE_FOLDERS, "scripts"]
   .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)))
-  .filter((path) => /\.(ts|[cm]js|py|css|lean|java)$/.test(path) && !path.includes(".generated."));
+  .filter((path) => /\.(ts|[cm]js|py|c|css|lean|java)$/.test(path) && !path.includes(".generated."));
 const builtAt = changedAt("dist/cli/main.js");
 if ([...sources, "index.ts", "package-lock.json"].some((path) => changedAt(path) > builtAt)) {
   console.error("Building.");

@@ -12,7 +12,7 @@ torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 peft = pytest.importorskip("peft")
 
-from d2gym.learner import checkpoint  # noqa: E402
+from d2gym.learner import cache, checkpoint, sampling  # noqa: E402
 from d2gym.learner.chat import Chat  # noqa: E402
 from d2gym.learner.layout import plan_batches  # noqa: E402
 from d2gym.learner.learner import Learner  # noqa: E402
@@ -54,9 +54,9 @@ def folder(request, tokenizer, tmp_path_factory):
 
 
 def sample(learner):
-    sampling = {"temperature": 0.9, "topP": 1, "maxTokens": 4}
+    settings = {"temperature": 0.9, "topP": 1, "maxTokens": 4}
     requests = [
-        {"messages": [user("Hi" + " there" * (seed % 3))], "seed": seed, **sampling} for seed in range(6)
+        {"messages": [user("Hi" + " there" * (seed % 3))], "seed": seed, **settings} for seed in range(6)
     ]
     return learner.generate({"requests": requests})["results"]
 
@@ -89,6 +89,35 @@ def test_sampling_scoring_and_the_saved_model_agree_with_a_plain_forward_pass(fo
         expected = pytest.approx(plain_logprobs(saved, reply["sequence"]), abs=1e-3)
         assert reply["scores"]["logprobs"] == expected
         assert score["logprobs"] == expected
+
+
+def test_replies_that_branch_end_and_outgrow_their_cache_keep_their_own_past(folder, monkeypatch):
+    monkeypatch.setattr(cache, "SPARE_TOKENS", 2)
+    learner = Learner(folder, {"optimizer": ADAM}, 1)
+    # Cold enough for replies to agree for a while, and to part at different tokens.
+    requests = [
+        {"messages": [user("Hi" * (seed % 2 + 1))], "seed": seed, "temperature": 0.1, "topP": 1}
+        | {"maxTokens": 3 + seed * 5 % 12}
+        for seed in range(12)
+    ]
+    replies = learner.generate({"requests": requests})["results"]
+    for reply in replies:
+        expected = plain_logprobs(learner.model.network, reply["sequence"])
+        assert reply["scores"]["logprobs"] == pytest.approx(expected, abs=1e-2)
+
+
+@pytest.mark.parametrize("vocabulary", [5, 256, 1000])
+def test_a_draw_by_blocks_is_the_plain_draw_and_never_an_impossible_token(vocabulary):
+    torch.manual_seed(0)
+    probabilities = torch.rand(6, vocabulary) * (torch.rand(6, vocabulary) < 0.3)
+    probabilities[:, 2] = 0.5
+    probabilities[0, 3:] = 0
+    uniforms = 1 - torch.rand(6, 50, dtype=torch.float64)
+    uniforms[:, :2] = torch.tensor([1e-16, 1])
+    sums = probabilities.cumsum(-1, dtype=torch.float64)
+    tokens = sampling._draw(probabilities, uniforms)
+    assert tokens.equal(torch.searchsorted(sums, uniforms * sums[:, -1:]))
+    assert (probabilities.gather(-1, tokens) > 0).all()
 
 
 @pytest.mark.parametrize("lora", [None, {"rank": 2}])

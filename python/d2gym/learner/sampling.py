@@ -7,9 +7,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .cache import branch_cache
 from .model import Model
 from .scoring import entropy_of
 from .wire import Refusal
+
+# Tokens are drawn a block at a time, since a running sum over a whole vocabulary is slow.
+BLOCK_TOKENS = 256
 
 
 @dataclass
@@ -32,23 +36,38 @@ def _nucleus(probabilities: Tensor, top_p: Tensor) -> Tensor:
     return torch.zeros_like(probabilities).scatter(-1, order, kept)
 
 
+def _draw(probabilities: Tensor, uniforms: Tensor) -> Tensor:
+    """For each of a row's uniforms in (0, 1], the token at which the running sum reaches that share."""
+    rows, padding = len(probabilities), -probabilities.shape[1] % BLOCK_TOKENS
+    padded = torch.nn.functional.pad(probabilities, (0, padding)) if padding else probabilities
+    blocks = padded.view(rows, -1, BLOCK_TOKENS)
+    ends = blocks.sum(-1).cumsum(-1, dtype=uniforms.dtype)
+    wanted = uniforms * ends[:, -1:]
+    chosen = torch.searchsorted(ends, wanted)
+    start = torch.nn.functional.pad(ends, (1, 0)).gather(-1, chosen)
+    share = (wanted - start) / (ends.gather(-1, chosen) - start)
+    row_numbers = torch.arange(rows, device=blocks.device)[:, None]
+    within = blocks[row_numbers, chosen].cumsum(-1, dtype=uniforms.dtype)
+    return BLOCK_TOKENS * chosen + torch.searchsorted(within, share[..., None] * within[..., -1:])[..., 0]
+
+
 def _extend(model: Model, branches: list[list[Draft]], logits: Tensor) -> None:
     """Adds one token to every draft. Scores are those of the whole softmax, before top-p."""
     leads = [branch[0] for branch in branches]
     temperatures = model.tensor([lead.temperature or 1 for lead in leads], torch.float32)
     distributions = (logits / temperatures[:, None]).log_softmax(-1)
-    entropies = entropy_of(distributions)
+    probabilities = distributions.exp()
+    entropies = entropy_of(distributions, probabilities)
     if not entropies.isfinite().all():
         raise Refusal("the model's output is not finite", 422)
-    probabilities = distributions.exp()
     if any(lead.top_p < 1 for lead in leads):
         limits = [lead.top_p if lead.top_p < 1 else 2 for lead in leads]
         probabilities = _nucleus(probabilities, model.tensor(limits, torch.float32))
-    # Apple's GPUs have no float64.
-    cumulative = probabilities.cumsum(-1, dtype=None if model.device.type == "mps" else torch.float64)
     widest = max(len(branch) for branch in branches)
     uniforms = [[1 - d.rng.random() for d in branch] + [1] * (widest - len(branch)) for branch in branches]
-    tokens = torch.searchsorted(cumulative, model.tensor(uniforms, cumulative.dtype) * cumulative[:, -1:])
+    # Apple's GPUs have no float64.
+    precision = torch.float32 if model.device.type == "mps" else torch.float64
+    tokens = _draw(probabilities, model.tensor(uniforms, precision))
     greedy = model.tensor([lead.temperature == 0 for lead in leads], torch.bool)
     if greedy.any():
         tokens = torch.where(greedy[:, None], distributions.argmax(-1, keepdim=True), tokens)
@@ -70,6 +89,13 @@ def _read_opening(model: Model, prompts: list[list[int]]) -> tuple[int, Any]:
     _, cache = model.run(model.tensor([0]), input_ids=model.tensor([prompts[0][:shared]]), use_cache=True)
     cache.reorder_cache(model.tensor([0] * len(prompts)))
     return shared, cache
+
+
+def _in_parents_rows(children: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Orders (parent's row, token) pairs so that as many as can stay in that row, and need no copy."""
+    staying = {child[0]: child for child in children if child[0] < len(children)}
+    moving = (child for child in children if staying.get(child[0]) != child)
+    return [staying.get(row) or next(moving) for row in range(len(children))]
 
 
 def _decode_wave(model: Model, drafts: list[Draft]) -> None:
@@ -102,11 +128,12 @@ def _decode_wave(model: Model, drafts: list[Draft]) -> None:
                     children.setdefault((row, draft.reply[-1]), []).append(draft)
         if not children:
             return
-        parents = [row for row, _ in children]
+        placed = _in_parents_rows(list(children))
+        parents = [row for row, _ in placed]
         if parents != list(range(len(branches))):
-            cache.reorder_cache(model.tensor(parents))
-        branches = list(children.values())
-        tokens = model.tensor([[token] for _, token in children])
+            branch_cache(cache, parents, sum(map(len, children.values())), model.device)
+        branches = [children[child] for child in placed]
+        tokens = model.tensor([[token] for _, token in placed])
         mask = torch.cat([mask[parents], torch.ones_like(tokens)], dim=1)
 
 

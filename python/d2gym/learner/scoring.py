@@ -23,12 +23,12 @@ class Scores:
     _rows: Tensor
 
     def entropies(self) -> Tensor:
-        return entropy_of(self._distributions)[self._rows]
+        return entropy_of(self._distributions, self._distributions.exp())[self._rows]
 
 
-def entropy_of(log_distributions: Tensor) -> Tensor:
-    entropies: Tensor = torch.special.entr(log_distributions.exp()).sum(-1)
-    return entropies
+def entropy_of(log_distributions: Tensor, probabilities: Tensor) -> Tensor:
+    # The floor keeps an impossible token from giving 0 times infinity.
+    return -(log_distributions.clamp(min=-1e4) * probabilities).sum(-1)
 
 
 def _inputs(model: Model, batch: Batch) -> dict[str, Any]:
