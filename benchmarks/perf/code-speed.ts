@@ -7,11 +7,12 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { dataPath } from "./code-accuracy/data.js";
 import { confinedPython } from "./code-peers.js";
-import { MAIN, peerPython, scratchFolder } from "./command.js";
+import { MAIN, peerPython, scratchFolder, timed } from "./command.js";
 import { measure, showRatio, type Timing } from "./side-by-side.js";
 
 const { values, positionals } = parseArgs({ options: { full: { type: "boolean" } }, allowPositionals: true });
@@ -76,22 +77,22 @@ async function compare(
   tasks: string,
   replies: string[],
   peer: typeof humanEval,
-): Promise<Timing> {
+): Promise<{ ours: Timing; peer: Timing }> {
   const [a, b] = [await ours(tasks, save(replies)), await peer(tasks, save(replies))];
   showRatio(`${title}, ${replies.length} programs on ${cores} cores`, a, b);
-  return a;
+  return { ours: a, peer: b };
 }
 
 if (positionals[0] !== "plus") {
   const tasks = linesOf("HumanEval.jsonl.gz");
   for (const copies of [1, values.full ? 20 : 5]) {
-    const { correct } = await compare(
+    const timings = await compare(
       "HumanEval references, beside human-eval",
       save(tasks),
       references(tasks, copies),
       humanEval,
     );
-    assert.equal(correct, copies * tasks.length);
+    assert.equal(timings.ours.correct, copies * tasks.length);
   }
 }
 
@@ -99,8 +100,24 @@ if (positionals[0] !== "humaneval") {
   const tasks = linesOf("HumanEvalPlus.jsonl.gz").filter((_, index) => values.full || index % 6 === 0);
   const path = save(tasks);
   // Both tools keep the oracle's results on disk, so each is timed without them and then with them.
-  for (const run of ["first run", "later run"]) {
-    await compare(`HumanEval+ references, beside evalplus, ${run}`, path, references(tasks, 1), evalPlus);
+  const script = fileURLToPath(new URL("peers/plus_references.py", import.meta.url));
+  const computing = Number(
+    (await timed("bwrap", confinedPython([script, path, cores], { reads: [script, path] }))).stdout,
+  );
+  // In a first run each reference computes twice: as the oracle, and as the reply.
+  for (const [run, least] of [
+    ["first run", 2 * computing],
+    ["later run", computing],
+  ] as const) {
+    const { peer } = await compare(
+      `HumanEval+ references, beside evalplus, ${run}`,
+      path,
+      references(tasks, 1),
+      evalPlus,
+    );
+    console.log(
+      `  the bound: ${least.toFixed(1)} s of the references' own work, ${(peer.seconds / least).toFixed(2)} times`,
+    );
   }
   if (values.full) {
     const saved = readFileSync(dataPath("outputs/humaneval/qwen2.5-coder-1.5b/generated.jsonl"), "utf8");

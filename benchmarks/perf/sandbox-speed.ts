@@ -29,11 +29,12 @@ async function ourRate(grader: Grader): Promise<number> {
   return verdicts.length / ((performance.now() - start) / 1000);
 }
 
-async function peerRate(): Promise<number> {
-  const script = fileURLToPath(new URL("peers/human_eval_speed.py", import.meta.url));
+const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+async function rateOf(script: string, flags: string[] = [], folders: string[] = []): Promise<number> {
   const problems = dataPath("benchmarks/humaneval/HumanEval.jsonl.gz");
-  const command = confinedPython([script, problems, `${PASSES}`, `${workers}`], {
-    reads: [script, problems],
+  const command = confinedPython([...flags, script, problems, `${PASSES}`, `${workers}`, ...folders], {
+    reads: [script, problems, ...folders],
   });
   return Number((await timed("bwrap", command)).stdout);
 }
@@ -57,10 +58,11 @@ const native = await warmGrader("process");
 const docker = await warmGrader("docker").catch(
   (error) => void console.log(`docker is not measured: ${messageOf(error)}`),
 );
-const rates = { peer: [] as number[], native: [] as number[], docker: [] as number[] };
+const rates = { peer: [] as number[], bound: [] as number[], native: [] as number[], docker: [] as number[] };
 for (let round = 0; round < rounds; round++) {
-  rates.peer.push(await peerRate());
+  rates.peer.push(await rateOf(here("peers/human_eval_speed.py")));
   rates.native.push(await ourRate(native));
+  rates.bound.push(await rateOf(here("peers/two_forks.py"), ["-S"], [here("../../verifiers/sandbox")]));
   if (docker) rates.docker.push(await ourRate(docker));
 }
 await Promise.all([native.close(), docker?.close()]);
@@ -68,4 +70,5 @@ await Promise.all([native.close(), docker?.close()]);
 console.log(`medians of ${rounds} rounds of ${PASSES * tasks.length} programs on ${workers} cores`);
 console.log(`human-eval ${median(rates.peer).toFixed(0)}/s`);
 console.log(`process    ${beside(rates.native, rates.peer, "human-eval")}`);
+console.log(`the bound  ${beside(rates.bound, rates.peer, "human-eval")}`);
 if (docker) console.log(`docker     ${beside(rates.docker, rates.native, "process")}`);
