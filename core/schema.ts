@@ -1,30 +1,14 @@
 /**
  * JSON Schemas, for options and for records from outside. An option is declared once, as a schema with its default and
  * its description: TypeBox reads the type from that, ajv validates by it, and `cli/flags.ts` makes a flag of it.
- * ajv is loaded on first use, since most quick commands never need it, and TypeBox never: it supplies only types.
+ * TypeBox is never loaded: it supplies only types.
  */
 import { createRequire } from "node:module";
 import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
 import type { Static, TUnsafe } from "typebox";
+import { compileSchema } from "./compiled-schemas.js";
 import { InputError } from "./errors.js";
 import { didYouMean } from "./text.js";
-
-let ajv: Ajv | undefined;
-
-function compile<T>(schema: object): ValidateFunction<T> {
-  if (!ajv) {
-    const { Ajv } = createRequire(import.meta.url)("ajv") as typeof import("ajv");
-    ajv = new Ajv({
-      discriminator: true,
-      allowUnionTypes: true,
-      useDefaults: true,
-      verbose: true,
-      validateSchema: false,
-      keywords: ["flag"],
-    });
-  }
-  return ajv.compile<T>(schema);
-}
 
 /** A schema for each key. */
 export type Fields = Record<string, object>;
@@ -68,7 +52,7 @@ export function strictObject<
 export function validator<T>(schema: object): (value: unknown, where: string) => T {
   let validate: ValidateFunction<T> | undefined;
   return (value, where) => {
-    validate ??= compile<T>(schema);
+    validate ??= compileSchema<T>(schema);
     if (validate(value)) return value;
     throw new InputError(`${where}: ${explain(validate.errors![0]!)}`);
   };
