@@ -40,7 +40,7 @@ test("every export has a doc comment, and every value an example", () => {
 });
 
 // They import "d2gym", which is dist/.
-test.runIf(process.env.D2GYM_TEST_BUILT)(
+test.runIf(process.env.D2GYM_TEST_BUILT && process.env.CI)(
   "the examples are strict TypeScript, and print what they say",
   async () => {
     const cwd = scratch();

@@ -43,8 +43,8 @@ async function follow(page) {
 const withoutFigures = (text) => text.replace(/[-+]?\d[\d.,]*/g, "0").replace(/ +/g, " ");
 
 for (const [name, canRun, comparable = String] of [
-  ["evaluate", true],
-  ["environment", true],
+  ["evaluate", CI],
+  ["environment", CI],
   ["trl", python, withoutFigures],
   ["research", CI, withoutFigures],
 ]) {

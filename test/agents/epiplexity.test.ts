@@ -5,6 +5,7 @@ import { openLearner } from "../../agents/learners/index.js";
 import { Rng } from "../../core/rng.js";
 import { runCli } from "../support/cli.js";
 import { range } from "../support/curriculum.js";
+import { slow } from "../support/slow.js";
 import { small } from "./training/support.js";
 
 const digits = (rng) => range(4).map(() => rng.int(0, 9));
@@ -39,7 +40,7 @@ test("a teacher that learns nothing costs nothing", async () => {
   expect(requential).toBeCloseTo(0, 2);
 });
 
-test("sorting has more structure than noise or a constant, and only noise stays dear", async () => {
+slow("sorting has more structure than noise or a constant, and only noise stays dear", async () => {
   const noise = await codeOf((_, rng) => digits(rng));
   const constant = await codeOf(() => [7, 7, 7, 7]);
   const sorting = await codeOf((asked) => asked.toSorted());

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { jsonLines, runCli } from "../support/cli.js";
 import { folderOf } from "../support/files.js";
 import { serveModels } from "../support/questioner-models.js";
+import { slow } from "../support/slow.js";
 
 const LEAKED =
   "A ferry carries 48 cars on each of its 13 crossings. How many cars does Nadia count that day?";
@@ -17,7 +18,7 @@ const files = {
   ],
 };
 
-test("--out holds the tasks that no problem concerns, and the evidence as text", async () => {
+slow("--out holds the tasks that no problem concerns, and the evidence as text", async () => {
   const cwd = folderOf(files);
   const args = ["check", "train.jsonl", "--against", "bench.jsonl", "--out", "audit", "--json"];
   const { status, stdout } = await runCli(args, { cwd });
@@ -45,7 +46,7 @@ test("someone else's tasks.jsonl is not written over", async () => {
   expect(readFileSync(join(cwd, "mine/tasks.jsonl"), "utf8")).toBe("precious");
 });
 
-test("--model lists suspects, and asks nothing again under the same --out", async () => {
+slow("--model lists suspects, and asks nothing again under the same --out", async () => {
   const { baseUrl, requests } = await serveModels({
     adder({ user, rng }) {
       const sum = /(\d+) \+ (\d+)/.exec(user);

@@ -9,12 +9,13 @@ import { formatProgress } from "../../cli/progress.js";
 import { cliArgs, jsonLines, runCli, scratch, startCli } from "../support/cli.js";
 import { hasData } from "../support/data.js";
 import { savedLines, serve } from "../support/runs.js";
+import { slow } from "../support/slow.js";
 
 const KEY = "sk-secret-1234567890";
 const EVAL = ["eval", "math/sort-digits", "--count", "4"];
 const served = (url, out) => [...EVAL, "--model", "m", "--base-url", url, "--out", out];
 
-test("eval, score, compare and leaderboard work together in their default folders", async () => {
+slow("eval, score, compare and leaderboard work together in their default folders", async () => {
   const cwd = scratch();
   const baseline = await runCli([...EVAL, "--model", "baseline:reference", "--samples", "2", "--k", "1,8"], {
     cwd,
@@ -42,7 +43,7 @@ test("eval, score, compare and leaderboard work together in their default folder
   ]);
 });
 
-test("a server's errors are no score, copies are warned of, and the key reaches no file or log", async () => {
+slow("a server's errors are no score, copies are warned of, and the key reaches no file or log", async () => {
   let broken = true;
   const { url, bodies } = await serve((body, response) =>
     broken ? sendJson(response, 500, { error: `bad ${KEY}` }) : sendReply(body, response, "1"),
@@ -76,7 +77,7 @@ test("a server's errors are no score, copies are warned of, and the key reaches 
   });
 });
 
-test("a second process is refused, and Ctrl-C keeps the replies and says how to go on", async () => {
+slow("a second process is refused, and Ctrl-C keeps the replies and says how to go on", async () => {
   const { url, bodies } = await serve(
     (body, response) => bodies.length <= 2 && sendReply(body, response, "1"),
   );
@@ -119,7 +120,7 @@ test.skipIf(process.platform === "win32")(
   },
 );
 
-test("kills and server faults change nothing, and no saved reply is asked for again", async () => {
+slow("kills and server faults change nothing, and no saved reply is asked for again", async () => {
   const { kills, faults, askedAgain, disturbed, undisturbed } = await killRun(cliArgs, scratch(), 3);
   expect(Math.min(kills, faults, disturbed.truncated, disturbed.statuses.correct)).toBeGreaterThan(0);
   expect([askedAgain, disturbed]).toEqual([0, undisturbed]);

@@ -8,6 +8,7 @@ import { runCli, scratch } from "../support/cli.js";
 import { dataPath, dataRows, hasData } from "../support/data.js";
 import { asLines, folderOf } from "../support/files.js";
 import { serve, summaryOf } from "../support/runs.js";
+import { slow } from "../support/slow.js";
 
 const sums = (from) =>
   asLines([1, 2].map((n) => ({ question: `What is ${from} + ${n}?`, answer: from + n })));
@@ -30,7 +31,7 @@ describe("several environments in one eval", () => {
   };
   const files = { "small.jsonl": sums(1), "large.jsonl": sums(10), "mine.suite.json": JSON.stringify(suite) };
 
-  test("each member of a suite file has its own settings, and the run resumes", async () => {
+  slow("each member of a suite file has its own settings, and the run resumes", async () => {
     const [{ url, bodies }, cwd] = [await serveThrees(), scratch()];
     const args = [
       "eval",
@@ -68,7 +69,7 @@ describe("several environments in one eval", () => {
     expect(bodies).toHaveLength(12);
   });
 
-  test("a suite file in another folder sends its templates exactly, and finds its own files", async () => {
+  slow("a suite file in another folder sends its templates exactly, and finds its own files", async () => {
     const { url, bodies } = await serveThrees();
     const elsewhere = folderOf({ "part.jsonl": sums(1) });
     const template = "**Task.** {problem} Use \\neq, or a//b.\nGo";
@@ -106,7 +107,7 @@ describe("several environments in one eval", () => {
     expect(bodies).toMatchObject([{ prompt: "Which?", temperature: 0, max_tokens: 2048 }]);
   });
 
-  test("--env with a suite shows that suite's runs, even if a member has its name", async () => {
+  slow("--env with a suite shows that suite's runs, even if a member has its name", async () => {
     const members = [{ env: "small.jsonl", name: "x" }, "large.jsonl"];
     const cwd = folderOf({ ...files, "x.suite.json": JSON.stringify({ members }) });
     for (const args of [["x.suite.json"], ["large.jsonl", "--temperature", "0"]])
@@ -138,7 +139,7 @@ describe("several environments in one eval", () => {
     expect(refused.stderr).toMatch(message);
   });
 
-  test("two evals and a leaderboard give the table, in the order that was asked", async () => {
+  slow("two evals and a leaderboard give the table, in the order that was asked", async () => {
     const cwd = folderOf(files);
     for (const model of ["reference", "empty"])
       await runCli(["eval", "small.jsonl", "math/gcd", "--count", "20", "--model", `baseline:${model}`], {

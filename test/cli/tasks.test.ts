@@ -2,10 +2,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { jsonLines, runCli, scratch } from "../support/cli.js";
+import { slow } from "../support/slow.js";
 
 const lines = (rows) => rows.map((row) => JSON.stringify(row)).join("\n");
 
-test("a new environment goes through check, sample and eval, in a folder with no package", async () => {
+slow("a new environment goes through check, sample and eval, in a folder with no package", async () => {
   const cwd = scratch();
   expect((await runCli(["new", "sums"], { cwd })).status).toBe(0);
   const [checked, sampled, evaluated, again] = await Promise.all([

@@ -6,8 +6,9 @@ import { expect, it } from "vitest";
 import { train } from "../../agents/training/train.js";
 import { metricsIn, small, weightsIn } from "../agents/training/support.js";
 import { runCli, scratch, startCli } from "../support/cli.js";
+import { slow } from "../support/slow.js";
 
-it("ends with the weights of an unbroken run after a kill and an interrupt", async () => {
+slow("ends with the weights of an unbroken run after a kill and an interrupt", async () => {
   const cwd = scratch();
   const config = { ...small, steps: 100, checkpointSeconds: 0.02 };
   writeFileSync(join(cwd, "config.json"), JSON.stringify(config));
@@ -49,7 +50,7 @@ it("prints the whole config on a dry run, and writes nothing", async () => {
   });
 });
 
-it("fails when a run makes no update, and says why", async () => {
+slow("fails when a run makes no update, and says why", async () => {
   const cwd = scratch();
   writeFileSync(join(cwd, "config.json"), JSON.stringify({ ...small, warmStart: false, steps: 1 }));
   for (const [flags, why] of [
@@ -61,7 +62,7 @@ it("fails when a run makes no update, and says why", async () => {
   }
 });
 
-it("probes a trained model beside its two baselines", async () => {
+slow("probes a trained model beside its two baselines", async () => {
   const cwd = scratch();
   await train({ ...small, steps: 2 }, { out: join(cwd, "run") });
   const args = [

@@ -8,6 +8,7 @@ import { protocolOf } from "../../core/summary.js";
 import { openTaskFile } from "../../envs/datasets/file.js";
 import { createGrader } from "../../verifiers/grader.js";
 import { scratch } from "../support/cli.js";
+import { slow } from "../support/slow.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -48,7 +49,7 @@ test("a temporary folder that fails is named", () => {
   expect(() => createStowage(0)({ text: long("a") })).toThrow(/kept in .*absent.*set TMPDIR/);
 });
 
-test("a file past the allowance is graded and resumed like any other", async () => {
+slow("a file past the allowance is graded and resumed like any other", async () => {
   const written = Array.from({ length: 14 }, (_, n) => ({
     id: `${n}`,
     env: "large",

@@ -14,6 +14,7 @@ import { createGrader } from "../../verifiers/grader.js";
 import { scratch, startCli } from "../support/cli.js";
 import { clientOf, groupFor, poolOf, range, served } from "../support/curriculum.js";
 import { captureLog } from "../support/runs.js";
+import { slow } from "../support/slow.js";
 
 defineEdit({
   id: "add-more",
@@ -179,7 +180,7 @@ describe("the folder", () => {
     expect(await second.state()).toEqual(await unbroken.state());
   });
 
-  test("a killed server has lost nothing that it answered", async () => {
+  slow("a killed server has lost nothing that it answered", async () => {
     const args = ["serve", "math/gcd", "--curriculum", scratch(), "--port", "0", "--json"];
     async function start() {
       const child = startCli(args);

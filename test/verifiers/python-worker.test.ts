@@ -1,12 +1,15 @@
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { userPython, workerArguments } from "../../verifiers/python-worker/local.js";
 import { PythonWorker } from "../../verifiers/python-worker/worker.js";
 import { spawnLink } from "../../verifiers/sandbox/connection.js";
+import { slow } from "../support/slow.js";
 
-const program = join(mkdtempSync(join(tmpdir(), "d2gym-worker-")), "program.py");
+const folder = mkdtempSync(join(tmpdir(), "d2gym-worker-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+const program = join(folder, "program.py");
 writeFileSync(
   program,
   `import os
@@ -46,7 +49,7 @@ describe.each([
     await expect(worker.call("refuse", {}, 60)).rejects.toMatchObject({ name: "InputError" });
   });
 
-  test("fails only the call that hangs or dies", async () => {
+  slow("fails only the call that hangs or dies", async () => {
     const calls = [
       worker.call("spin", {}, 0.3),
       worker.call("die", {}, 60),

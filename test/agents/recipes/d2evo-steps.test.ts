@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { train } from "../../../index.js";
 import { jsonLines, scratch } from "../../support/cli.js";
 import { pearQuestion } from "../../support/questioner-models.js";
+import { slow } from "../../support/slow.js";
 import { MOVES, pearsIn, standIn, standInLearner } from "../../support/stand-in-learner.js";
 
 async function run(learner, options) {
@@ -49,7 +50,7 @@ describe("over two iterations", () => {
     return result;
   };
 
-  it("difficulty is measured by the model that each iteration started with", async () => {
+  slow("difficulty is measured by the model that each iteration started with", async () => {
     const spent = (await once()).summary.rolloutsByPurpose;
     expect(seen.snapshots.filter((name) => name === "previous")).toHaveLength(2);
     expect(seen.byPrevious).toBe(spent.mining + spent["questioner-reward"] + spent.filter);

@@ -11,6 +11,7 @@ import { mergeConfigs, resolveConfig } from "../../../agents/training/settings.j
 import { train } from "../../../agents/training/train.js";
 import { resolveEnv } from "../../../envs/registry.js";
 import { jsonLines, root, scratch } from "../../support/cli.js";
+import { slow } from "../../support/slow.js";
 
 const warmStarts = mkdtempSync(join(tmpdir(), "d2gym-test-"));
 afterAll(() => rmSync(warmStarts, { recursive: true, force: true }));
@@ -47,7 +48,7 @@ async function run(config, options = {}) {
 }
 
 describe("d2evo", () => {
-  it("makes all four steps in each iteration, and counts every rollout", async () => {
+  slow("makes all four steps in each iteration, and counts every rollout", async () => {
     const { iterations, rollouts, rolloutsByPurpose, updatesByRole, written } = await run(d2evo());
     expect(rolloutsByPurpose).toMatchObject({
       mining: 2 * 40 * 8,
@@ -74,7 +75,7 @@ describe("d2evo", () => {
     }
   });
 
-  it.each([
+  slow.each([
     [{ useQuestioner: false }, undefined, false],
     [{ frozen: true }, undefined, true],
     [{ separateWeights: true }, 2, true],
@@ -161,7 +162,7 @@ describe("d2evo-online", () => {
   });
 });
 
-it.each([
+slow.each([
   ["d2evo", d2evo({ separateWeights: true })],
   ["d2evo-online", online({ questioner: "text" })],
   ["the level Questioner", online()],

@@ -9,6 +9,7 @@ import { train } from "../../../agents/training/train.js";
 import { digest } from "../../../core/hash.js";
 import { scratch } from "../../support/cli.js";
 import { captureLog } from "../../support/runs.js";
+import { slow } from "../../support/slow.js";
 import { pearsIn, standIn } from "../../support/stand-in-learner.js";
 import { small, weightsIn } from "../training/support.js";
 
@@ -159,7 +160,7 @@ it("the cases cover every recipe and every setting", () => {
 });
 
 describe.each(CASES)("%s %s", (recipe, _questioner, sizes) => {
-  it("ignores no setting", async () => {
+  slow("ignores no setting", async () => {
     const log = captureLog();
     const folder = scratch();
     const judge = join(folder, "judge.mjs");
@@ -219,7 +220,7 @@ describe.each(CASES)("%s %s", (recipe, _questioner, sizes) => {
   });
 });
 
-it.each(recipes.filter(isMethod).map((recipe) => [recipe.name, recipe]))(
+slow.each(recipes.filter(isMethod).map((recipe) => [recipe.name, recipe]))(
   "%s ignores no setting",
   async (recipe, { options }) => {
     const own = Object.entries(METHOD_OPTIONS[recipe]);

@@ -11,6 +11,7 @@ import { stepAdvantages } from "../../../agents/recipes/steps/vineppo.js";
 import { train } from "../../../agents/training/train.js";
 import { attemptOf, attemptsOf } from "../../../agents/training/update.js";
 import { Rng } from "../../../core/rng.js";
+import { slow } from "../../support/slow.js";
 import { pearsIn, standIn, standInLearner } from "../../support/stand-in-learner.js";
 import { average, Dual, lift, sum as sumDuals } from "../algorithms/dual.js";
 import { largestGap, scratchPaths, sum, user } from "../learners/support.js";
@@ -231,7 +232,7 @@ describe("math-shepherd", () => {
 });
 
 describe.each(["ppo", "vineppo", "prime", "math-shepherd"])("%s", (recipe) => {
-  it("counts every sample against the budget, and resumes as an unbroken run ends", async () => {
+  slow("counts every sample against the budget, and resumes as an unbroken run ends", async () => {
     const config = {
       recipe,
       steps: undefined,

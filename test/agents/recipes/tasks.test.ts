@@ -29,6 +29,7 @@ import { createGrader } from "../../../verifiers/grader.js";
 import { jsonLines } from "../../support/cli.js";
 import { groupFor, poolOf, range, served } from "../../support/curriculum.js";
 import { folderOf } from "../../support/files.js";
+import { slow } from "../../support/slow.js";
 import { pearsIn, standInLearner } from "../../support/stand-in-learner.js";
 import { Dual, min, sum as sumDuals } from "../algorithms/dual.js";
 import { scratchPaths, sum } from "../learners/support.js";
@@ -435,7 +436,7 @@ it.each([
   await expect(trainScripted(scripted(String), { recipe, options })).rejects.toThrow(/would have no effect/);
 });
 
-it.each(["cdas", "cog-drift", "seele", "dast", "difficulty-prior", "daro", "hsir", "spice"])(
+slow.each(["cdas", "cog-drift", "seele", "dast", "difficulty-prior", "daro", "hsir", "spice"])(
   "%s keeps to its budget, and resumes as an unbroken run ends",
   async (recipe) => {
     const warmStart = { ...small.warmStart, questioner: recipe === "spice" ? 8 : 1 };

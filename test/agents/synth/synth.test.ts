@@ -16,6 +16,7 @@ import {
   sorter,
   sumIn,
 } from "../../support/questioner-models.js";
+import { slow } from "../../support/slow.js";
 
 const grader = createGrader();
 afterAll(() => grader.close());
@@ -45,7 +46,7 @@ function pears() {
 }
 
 describe("synth", () => {
-  it("writes tasks at the edge from the command line, and they are an environment", async () => {
+  slow("writes tasks at the edge from the command line, and they are an environment", async () => {
     const { options, requests, baseUrl } = await setUp({ solver: edgeAt(5) });
     const args = [
       "synth",
@@ -68,7 +69,7 @@ describe("synth", () => {
     expect(tasks[0].origin).toMatchObject({ anchor: null, questioner: "level", label: "oracle" });
   });
 
-  it("stops at its budget, and resumes to the same tasks without asking anything twice", async () => {
+  slow("stops at its budget, and resumes to the same tasks without asking anything twice", async () => {
     const { options, requests } = await setUp({ solver: edgeAt(3) });
     const unbroken = await synth(sortDigits, options);
     const out = scratch();

@@ -9,6 +9,7 @@ import { jsonLines, root, runCli, scratch } from "../../support/cli.js";
 import { hasData } from "../../support/data.js";
 import { sumIn } from "../../support/questioner-models.js";
 import { captureLog } from "../../support/runs.js";
+import { slow } from "../../support/slow.js";
 import { MOVES, pearsIn, standIn, standInLearner } from "../../support/stand-in-learner.js";
 import { metricsIn } from "./support.js";
 
@@ -56,7 +57,7 @@ it("takes the defaults that a learner states, and closes what it opened", async 
   ]);
 });
 
-it("opens a learner from a module, with its options, on the command line", async () => {
+slow("opens a learner from a module, with its options, on the command line", async () => {
   const cwd = scratch();
   const source = `import { standInLearner } from ${JSON.stringify(join(root, "test/support/stand-in-learner.ts"))};
     export const mine = { open(seed, options) { console.error(JSON.stringify([seed, options])); return standInLearner(); } };`;
@@ -170,7 +171,7 @@ describe("a recipe with a Questioner", () => {
     expect(metricsIn(out).filter(({ kind }) => kind === "held-out")).toHaveLength(2);
   });
 
-  it("absolute-zero writes programs, and labels them by running them", async () => {
+  slow("absolute-zero writes programs, and labels them by running them", async () => {
     const { summary, written } = await run({
       learner: standIn(),
       recipe: "absolute-zero",

@@ -21,6 +21,7 @@ import { validateSummary } from "../../../core/summary.js";
 import { defineEnv } from "../../../envs/define.js";
 import { defineVerifier } from "../../../verifiers/custom.js";
 import { jsonLines, root, scratch } from "../../support/cli.js";
+import { slow } from "../../support/slow.js";
 import { metricsIn, small, solverLines, weightsIn } from "./support.js";
 
 const warmStarts = mkdtempSync(join(tmpdir(), "d2gym-test-"));
@@ -42,7 +43,7 @@ const failAt = (step) => (line) => {
 };
 
 describe("a run", () => {
-  it("learns from true rewards and unlearns from inverted ones", async () => {
+  slow("learns from true rewards and unlearns from inverted ones", async () => {
     const longer = {
       steps: 60,
       tasksPerStep: 12,
@@ -141,7 +142,7 @@ describe("a run", () => {
 });
 
 describe("resuming", () => {
-  it.each([
+  slow.each([
     { source: "pool", algorithm: { kl: 0.1 } },
     { source: { name: "step-up", window: 4, threshold: 0.05 } },
     { source: "bandit", reward: "random" },

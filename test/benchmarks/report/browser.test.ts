@@ -84,7 +84,7 @@ async function asFile(folder) {
 }
 
 for (const { name, type, media, ...launching } of BROWSERS) {
-  describe.skipIf(!launching.executablePath)(`in ${name}`, () => {
+  describe.skipIf(!launching.executablePath || !process.env.CI)(`in ${name}`, () => {
     let browser: Browser;
     beforeAll(async () => {
       const firefoxUserPrefs = { "layout.css.prefers-color-scheme.content-override": 0 };

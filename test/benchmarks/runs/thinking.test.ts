@@ -10,6 +10,7 @@ import { wrapEpisodes } from "../../../envs/episodes/wrap.js";
 import { createGrader } from "../../../verifiers/grader.js";
 import { runCli, scratch } from "../../support/cli.js";
 import { captureLog } from "../../support/runs.js";
+import { slow } from "../../support/slow.js";
 
 const grader = createGrader();
 const task = {
@@ -79,7 +80,7 @@ test("with no finish reasons, an untagged reply among a thinker's is taken for c
   expect(outcome(await scored([GUESS.text, PLAIN.text]))).toEqual([1, undefined]);
 });
 
-test("the command says what cannot be known, and takes the answer", async () => {
+slow("the command says what cannot be known, and takes the answer", async () => {
   const tasks = join(scratch(), "sums.jsonl");
   writeFileSync(tasks, JSON.stringify({ id: "t", question: "What is 5 + 7?", answer: "12" }));
   const command = ["score", tasks, "--responses", saved([GUESS.text], "length"), "--out", scratch()];

@@ -7,6 +7,7 @@ import { summariseStudy } from "../../../benchmarks/study/summary.js";
 import { markdownOf } from "../../../benchmarks/study/tables.js";
 import { small } from "../../agents/training/support.js";
 import { runCli, scratch } from "../../support/cli.js";
+import { slow } from "../../support/slow.js";
 
 const scores = (value) => ({ passAtK: { 1: { value } }, greedy: value });
 const finished = (arm, seed, before, after) => ({
@@ -52,30 +53,33 @@ it.each([
   await expect(jobsOf(plan)).rejects.toThrow(message);
 });
 
-it("survives a run that crashes its process, and once its module is mended redoes only that arm", async () => {
-  const cwd = scratch();
-  const reward = (body) =>
-    `export default ({ rollouts }, _, run) => { ${body}; return rollouts.map((_, i) => i % 2); };`;
-  writeFileSync(join(cwd, "mine.mjs"), reward("if (run.config.seed === 1) process.exit(9)"));
-  writeFileSync(
-    join(cwd, "plan.json"),
-    JSON.stringify({ base: small, seeds: 2, arms: { grpo: {}, mine: { reward: "./mine.mjs" } } }),
-  );
-  const go = () => runCli(["study", "plan.json", "--out", "out", "--jobs", "1", "--json"], { cwd });
-  const writtenAt = () => statSync(join(cwd, "out/runs/grpo/seed-1/summary.json")).mtimeMs;
+slow(
+  "survives a run that crashes its process, and once its module is mended redoes only that arm",
+  async () => {
+    const cwd = scratch();
+    const reward = (body) =>
+      `export default ({ rollouts }, _, run) => { ${body}; return rollouts.map((_, i) => i % 2); };`;
+    writeFileSync(join(cwd, "mine.mjs"), reward("if (run.config.seed === 1) process.exit(9)"));
+    writeFileSync(
+      join(cwd, "plan.json"),
+      JSON.stringify({ base: small, seeds: 2, arms: { grpo: {}, mine: { reward: "./mine.mjs" } } }),
+    );
+    const go = () => runCli(["study", "plan.json", "--out", "out", "--jobs", "1", "--json"], { cwd });
+    const writtenAt = () => statSync(join(cwd, "out/runs/grpo/seed-1/summary.json")).mtimeMs;
 
-  const first = await go();
-  expect(first.status).toBe(1);
-  expect(JSON.parse(first.stdout).failed).toEqual([
-    { arm: "mine", seed: 1, reason: "its process ended (9)" },
-  ]);
-  const before = writtenAt();
-  writeFileSync(join(cwd, "mine.mjs"), reward(""));
-  const second = await go();
-  const { arms, comparisons } = JSON.parse(second.stdout);
-  expect([second.status, writtenAt()]).toEqual([0, before]);
-  expect(second.stderr).toMatch(/a module was edited since .*mine.seed-2/);
-  expect(arms.mine.before).toEqual(arms.grpo.before);
-  expect(comparisons).toMatchObject([{ arm: "mine", baseline: "grpo", seeds: [1, 2] }]);
-  expect(readFileSync(join(cwd, "out/plot.svg"), "utf8")).toContain(">mine</text>");
-});
+    const first = await go();
+    expect(first.status).toBe(1);
+    expect(JSON.parse(first.stdout).failed).toEqual([
+      { arm: "mine", seed: 1, reason: "its process ended (9)" },
+    ]);
+    const before = writtenAt();
+    writeFileSync(join(cwd, "mine.mjs"), reward(""));
+    const second = await go();
+    const { arms, comparisons } = JSON.parse(second.stdout);
+    expect([second.status, writtenAt()]).toEqual([0, before]);
+    expect(second.stderr).toMatch(/a module was edited since .*mine.seed-2/);
+    expect(arms.mine.before).toEqual(arms.grpo.before);
+    expect(comparisons).toMatchObject([{ arm: "mine", baseline: "grpo", seeds: [1, 2] }]);
+    expect(readFileSync(join(cwd, "out/plot.svg"), "utf8")).toContain(">mine</text>");
+  },
+);

@@ -1,11 +1,12 @@
 // Every command claims its folder in one way.
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect } from "vitest";
 import { sendReply } from "../../../benchmarks/perf/endpoint.js";
 import { small } from "../../agents/training/support.js";
 import { runCli, scratch } from "../../support/cli.js";
 import { rightReply, serve } from "../../support/runs.js";
+import { slow } from "../../support/slow.js";
 
 function workplace(files = {}) {
   const cwd = scratch();
@@ -33,7 +34,7 @@ const TASKS = Array.from({ length: 10 }, (_, n) => ({
 const MINE = TASKS.map((task) => JSON.stringify(task)).join("\n");
 const MODEL = "--model baseline:reference";
 
-test.each([
+slow.each([
   ["train --env mine/tasks.jsonl", "tasks.jsonl"],
   ["train --env mine/tasks.jsonl --fresh", "tasks.jsonl"],
   ["train", "written.jsonl"],
@@ -51,7 +52,7 @@ test.each([
   expect([text(`mine/${file}`), readdirSync(join(cwd, "mine"))]).toEqual([MINE, [file]]);
 });
 
-test("a recipe's own journal never takes the place of a user's file", async () => {
+slow("a recipe's own journal never takes the place of a user's file", async () => {
   const recipe =
     'export default { start: (run) => ({ async step() { run.append("notes.jsonl", [1]); return "done"; } }) };';
   const { run, text } = workplace({
@@ -63,19 +64,22 @@ test("a recipe's own journal never takes the place of a user's file", async () =
   expect(text("mine/notes.jsonl")).toBe(MINE);
 });
 
-test("one kind of run never takes another's folder, and the leaderboard passes over those with no score", async () => {
-  const { run, json } = workplace();
-  await json(`calibrate math/gcd ${MODEL} --count 2 --out runs/edge`);
-  await run(`synth math/gcd ${MODEL} --count 1 --max-requests 4 --out runs/fresh`);
-  await json(`eval math/gcd ${MODEL} --count 2 --out runs/eval`);
-  expect((await run(`eval math/gcd ${MODEL} --out runs/edge --fresh`)).stderr).toContain(
-    "holds a run of calibrate, not of eval",
-  );
-  const { stdout, stderr } = await run("leaderboard runs");
-  expect([JSON.parse(stdout).skipped, JSON.parse(stdout).boards.length, stderr]).toEqual([[], 1, ""]);
-});
+slow(
+  "one kind of run never takes another's folder, and the leaderboard passes over those with no score",
+  async () => {
+    const { run, json } = workplace();
+    await json(`calibrate math/gcd ${MODEL} --count 2 --out runs/edge`);
+    await run(`synth math/gcd ${MODEL} --count 1 --max-requests 4 --out runs/fresh`);
+    await json(`eval math/gcd ${MODEL} --count 2 --out runs/eval`);
+    expect((await run(`eval math/gcd ${MODEL} --out runs/edge --fresh`)).stderr).toContain(
+      "holds a run of calibrate, not of eval",
+    );
+    const { stdout, stderr } = await run("leaderboard runs");
+    expect([JSON.parse(stdout).skipped, JSON.parse(stdout).boards.length, stderr]).toEqual([[], 1, ""]);
+  },
+);
 
-test("a new checkpoint under the old name: reuse is said, and --fresh asks again", async () => {
+slow("a new checkpoint under the old name: reuse is said, and --fresh asks again", async () => {
   let reply = () => "\\boxed{-1}";
   const { url, bodies } = await serve((body, response) => sendReply(body, response, reply(body)));
   const { run, json } = workplace({ "t.jsonl": '{"question": "What is the double of 4?", "answer": 8}' });
@@ -93,7 +97,7 @@ describe("after a module is edited", () => {
   const reward =
     'import { paid } from "./paid.mjs"; export default ({ rollouts }) => rollouts.map((_, at) => Number(at === paid));';
 
-  test("train starts another run, or refuses the folder that it was told to use", async () => {
+  slow("train starts another run, or refuses the folder that it was told to use", async () => {
     const files = {
       "reward.mjs": reward,
       "paid.mjs": "export const paid = 0;",
@@ -113,7 +117,7 @@ describe("after a module is edited", () => {
     expect(text("named/checkpoint/model.safetensors")).not.toBe(weights);
   });
 
-  test("train refuses to go on with another version of an edit", async () => {
+  slow("train refuses to go on with another version of an edit", async () => {
     const edit = (version) =>
       `import { defineEdit } from "d2gym"; defineEdit({ id: "me/e", summary: "v${version}", apply() {} });`;
     const { write, run, json } = workplace({ "e.mjs": edit(1), "c.json": { ...small, steps: 2 } });
@@ -123,7 +127,7 @@ describe("after a module is edited", () => {
     expect((await run(command)).stderr).toContain("the module behind the edits was edited");
   });
 
-  test("eval grades its saved replies again with the new verifier, and asks for none", async () => {
+  slow("eval grades its saved replies again with the new verifier, and asks for none", async () => {
     const verifier = (answer) =>
       `import { defineVerifier } from "d2gym"; defineVerifier({ id: "me/v@1", verify: (reply) => reply === "${answer}" });`;
     const { cwd, write, json } = workplace({

@@ -6,6 +6,7 @@ import { resolveEnv } from "../../../envs/registry.js";
 import { createGrader } from "../../../verifiers/grader.js";
 import { scratch } from "../../support/cli.js";
 import { saved } from "../../support/files.js";
+import { slow } from "../../support/slow.js";
 
 const grader = createGrader();
 afterAll(() => grader.close());
@@ -124,7 +125,7 @@ test("a program that is shown with a bug passes some tests, and that is no pay f
   expect((await audit(task, { mutants: 0 })).problems).toEqual([]);
 });
 
-test("a generator fails a spot check only if most of its tasks have weak tests", async () => {
+slow("a generator fails a spot check only if most of its tasks have weak tests", async () => {
   const withWeakLevels = (weakLevels) =>
     defineEnv({
       id: `test/weak-${weakLevels}`,

@@ -8,6 +8,7 @@ import { createGrader } from "../../../verifiers/grader.js";
 import { runCli } from "../../support/cli.js";
 import { dataPath, hasData } from "../../support/data.js";
 import { folderOf } from "../../support/files.js";
+import { slow } from "../../support/slow.js";
 
 const grader = createGrader();
 beforeEach(() => void vi.stubEnv("D2GYM_CACHE", folderOf({})));
@@ -48,7 +49,7 @@ async function score(folder, replies) {
   return JSON.parse(stdout);
 }
 
-test("Spider's folder opens as it is, with its test suites and its predictions", async () => {
+slow("Spider's folder opens as it is, with its test suites and its predictions", async () => {
   const folder = folderOf({
     "dev.json": JSON.stringify([
       spiderRow("How many pets?", COUNT),
@@ -78,7 +79,7 @@ test("Spider's folder opens as it is, with its test suites and its predictions",
   });
 });
 
-test("BIRD's folder opens as it is, and its predictions go by their place", async () => {
+slow("BIRD's folder opens as it is, and its predictions go by their place", async () => {
   const row = (question_id, question, SQL) => ({
     question_id,
     db_id: "home",
@@ -143,7 +144,7 @@ test("an exported task finds the database that was copied with it, and a missing
   );
 });
 
-test("a gold may have a comment or a fence, and one that is no query costs only its own task", async () => {
+slow("a gold may have a comment or a fence, and one that is no query costs only its own task", async () => {
   const golds = [`-- all of them\n${COUNT}`, `\`\`\`sql\n${COUNT};\n\`\`\``, "DELETE FROM pets"];
   const rows = golds.map((gold, index) => spiderRow(`Question ${index}?`, gold));
   const folder = folderOf({ "rows.json": JSON.stringify(rows) });
@@ -174,7 +175,7 @@ test("a worker that meets a database in many tasks at once grades them all", asy
   expect(verdicts.map(({ status }) => status)).toEqual(golds.map(() => "correct"));
 });
 
-test("a saved task finds its database after a move, and refuses one that was changed", async () => {
+slow("a saved task finds its database after a move, and refuses one that was changed", async () => {
   const [folder, elsewhere] = [
     folderOf({ "rows.jsonl": JSON.stringify(spiderRow("How many?", COUNT)) }),
     folderOf({}),

@@ -1,10 +1,15 @@
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { afterAll } from "vitest";
 import { Rng } from "../../../core/rng.js";
 import { questionLayout } from "../../../envs/datasets/question-layout.js";
 
-export const scratch = () => mkdtempSync(join(tmpdir(), "d2gym-edits-"));
+// These files are shared among tests, so they last until the last one ends.
+const parent = mkdtempSync(join(tmpdir(), "d2gym-edits-"));
+afterAll(() => rmSync(parent, { recursive: true, force: true }));
+
+export const scratch = () => mkdtempSync(join(parent, "files-"));
 
 export function fileOf(rows, name = "tasks.jsonl") {
   const path = join(scratch(), name);

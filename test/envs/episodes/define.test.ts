@@ -9,6 +9,7 @@ import { createGrader, defineEnv, defineEpisode, startEpisode } from "../../../i
 import { serve } from "../../../server/serve.js";
 import { root, runCli, scratch } from "../../support/cli.js";
 import { captureLog } from "../../support/runs.js";
+import { slow } from "../../support/slow.js";
 
 const grader = createGrader();
 afterAll(() => grader.close());
@@ -204,7 +205,7 @@ describe("what a play holds is freed once", () => {
   });
 });
 
-test("eval plays a module's episode, and does not resume once the module is edited", async () => {
+slow("eval plays a module's episode, and does not resume once the module is edited", async () => {
   const cwd = scratch();
   const source = readFileSync(join(root, "examples/safe.ts"), "utf8");
   const run = () => runCli("eval safe.ts --model baseline:reference --count 4 --out run".split(" "), { cwd });

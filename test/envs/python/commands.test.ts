@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { freePort, startRedis } from "../../../benchmarks/perf/redis.js";
 import { root, runCli, scratch, startCli } from "../../support/cli.js";
 import { folderOf } from "../../support/files.js";
+import { slow } from "../../support/slow.js";
 
 const ANAGRAMS = join(root, "examples/anagrams.py");
 const REFERENCES = ["--model", "baseline:reference", "--count", "10", "--json"];
@@ -15,7 +16,7 @@ async function service(args, options) {
   return JSON.parse((await once(child.stdout, "data"))[0]);
 }
 
-test("what new --python writes passes its check, and its references score 100%", async () => {
+slow("what new --python writes passes its check, and its references score 100%", async () => {
   const cwd = scratch();
   expect((await runCli(["new", "sums", "--python"], { cwd })).stdout).toContain("Wrote sums.py");
   const [checked, evaluated] = await Promise.all([
@@ -26,7 +27,7 @@ test("what new --python writes passes its check, and its references score 100%",
   expect(JSON.parse(evaluated.stdout).statuses.correct).toBe(10);
 });
 
-test("an edited verifier grades the saved replies again", async () => {
+slow("an edited verifier grades the saved replies again", async () => {
   const cwd = scratch();
   copyFileSync(ANAGRAMS, join(cwd, "mine.py"));
   const evaluate = () => runCli(["eval", "mine.py", ...REFERENCES], { cwd });

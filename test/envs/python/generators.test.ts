@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { check, resolveEnv } from "../../../index.js";
 import { folderOf, saved } from "../../support/files.js";
+import { slow } from "../../support/slow.js";
 import { load, moduleFile } from "./support.js";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -61,7 +62,7 @@ test("each fault of a generator names the file and line", async () => {
   expect(await env.tasks({ levels: [50], count: 2 })).toHaveLength(2);
 });
 
-test("check names a hang once, and what is random at a call or at import", async () => {
+slow("check names a hang once, and what is random at a call or at import", async () => {
   const problemsOf = async (code) => (await check(await resolveEnv(moduleFile(code)), { count: 3 })).problems;
   expect(await problemsOf(generator("while True: pass", ", timeout=0.5"))).toMatchObject([
     { kind: "generator", message: expect.stringMatching(/no answer in 0.5 s[\s\S]*mine\.py", line 4/) },

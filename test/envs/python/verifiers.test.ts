@@ -5,6 +5,7 @@ import { loadUserModule } from "../../../envs/user-module.js";
 import { createGrader } from "../../../index.js";
 import { folderOf } from "../../support/files.js";
 import { captureLog } from "../../support/runs.js";
+import { slow } from "../../support/slow.js";
 import { load } from "./support.js";
 
 const grader = createGrader();
@@ -36,7 +37,7 @@ test("a verifier's judgements become verdicts, and nothing else does", async () 
   expect(malformed[0].reason).toMatch(/mine\.py:2: it must return True, False.*returned 1\.0/);
 });
 
-test("a hang, a death or an outage has no reward, and spoils no other verdict", async () => {
+slow("a hang, a death or an outage has no reward, and spoils no other verdict", async () => {
   captureLog();
   await load(JUDGE);
   const verdicts = await Promise.all(["hang", "right", "die", "no", "offline"].map((reply) => grade(reply)));
@@ -45,7 +46,7 @@ test("a hang, a death or an outage has no reward, and spoils no other verdict", 
   expect(verdicts[2].reason).toMatch(/exit code 9[\s\S]*mine\.py", line 7/);
 });
 
-test("a verifier that only ever hangs is not waited for on each reply", async () => {
+slow("a verifier that only ever hangs is not waited for on each reply", async () => {
   captureLog();
   await load(JUDGE.replace("timeout=1", "timeout=0.2"));
   const verdicts = await Promise.all(

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { afterAll, describe, expect, it } from "vitest";
 import { humanEvalLayout } from "../../../envs/datasets/code/humaneval.js";
 import { createCodeGrader } from "../../../verifiers/code/index.js";
+import { slow } from "../../support/slow.js";
 import { CALLBACK_CASES } from "./javascript-callbacks.js";
 import { javascriptCases } from "./javascript-cases.js";
 import { javascriptChecks } from "./javascript-checks.js";
@@ -38,7 +39,7 @@ for (const sandbox of ["isolate", "docker"]) {
   );
 }
 
-it.skipIf(!process.env.CI).each(CALLBACK_CASES)(
+slow.each(CALLBACK_CASES)(
   "Node itself passes the same programs, and pays the cheats: $what",
   ({ tests, right, wrong, cheats = [] }) => {
     const passes = (program) => {

@@ -7,6 +7,7 @@ import { freePort, startRedis } from "../../../benchmarks/perf/redis.js";
 import { validateTask } from "../../../core/task.js";
 import { diagnosePythonEnvs } from "../../../verifiers/libraries/diagnose.js";
 import { runCli, scratch, startCli } from "../../support/cli.js";
+import { slow } from "../../support/slow.js";
 import { hasDocker, onLinux } from "../sandbox/support.js";
 import { fenced, unittestTask, useGrader } from "./support.js";
 
@@ -50,7 +51,7 @@ function scoreWith(env, ...flags) {
 }
 
 describe.skipIf(!onLinux)("a named environment", () => {
-  it("lends its packages, is recorded in the run, and must stay the same for a resume", async () => {
+  slow("lends its packages, is recorded in the run, and must stay the same for a resume", async () => {
     const env = makeEnv();
     const { folder, run } = scoreWith({ D2GYM_PYTHON_ENV_MY_LIBS: env.folder }, "--preset", "strict");
     const first = await run();

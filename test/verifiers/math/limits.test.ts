@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { hostileInputs } from "../../../benchmarks/perf/math/hostile.js";
 import { gradeAnswer, MAX_REPLY_LENGTH } from "../../../verifiers/answers.js";
+import { slow } from "../../support/slow.js";
 
-test("hostile replies earn nothing, under every check", () => {
+slow("hostile replies earn nothing, under every check", () => {
   for (const { name, gold, reply } of hostileInputs()) {
     expect(gradeAnswer({ kind: "math", gold }, reply).reward, name).toBe(0);
     if (reply.length > 10_000) continue;

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { gradeAnswer } from "../../../verifiers/answers.js";
+import { slow } from "../../support/slow.js";
 
 // D2GYM_FUZZ_RUNS=200000 turns these into a long fuzzing run.
 const settings = {
@@ -51,7 +52,7 @@ const { expression } = fc.letrec((tie) => ({
   ),
 }));
 
-test("the verifier never throws, and always gives a reason", () => {
+slow("the verifier never throws, and always gives a reason", () => {
   const kind = fc.constantFrom("math", "math", "math", "text");
   const short = fc.oneof(soup(FRAGMENTS, 5), soup(FRAGMENTS, 14), fc.string({ unit: "binary" }));
   const reply = fc.oneof(

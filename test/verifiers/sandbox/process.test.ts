@@ -8,6 +8,7 @@ import { openSandbox } from "../../../verifiers/sandbox/index.js";
 import { openProcessSandbox } from "../../../verifiers/sandbox/process.js";
 import { selfTest } from "../../../verifiers/sandbox/self-test.js";
 import { root, scratch } from "../../support/cli.js";
+import { slow } from "../../support/slow.js";
 import { childrenOf, hasLandlock, onLinux, statOf, useSandbox } from "./support.js";
 
 const check = { kind: "tests", language: "python", entryPoint: "f", tests: "assert f() == 1" } as const;
@@ -121,7 +122,7 @@ def f(planted):
 }
 
 describe.skipIf(!onLinux)("the process sandbox", () => {
-  it("stops tests that never end", async () => {
+  slow("stops tests that never end", async () => {
     const endless = { ...check, tests: "f()\nwhile True: pass", limits: { cpuSeconds: 0.05 } };
     const outcome = await (await opened()).test({ check: endless, candidate: RIGHT });
     expect(outcome).toEqual({

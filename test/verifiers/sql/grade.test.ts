@@ -5,6 +5,7 @@ import { tallyMutants } from "../../../benchmarks/perf/sql/mutants.js";
 import { sqlEnv } from "../../../envs/sql/index.js";
 import { createGrader } from "../../../verifiers/grader.js";
 import { folderOf } from "../../support/files.js";
+import { slow } from "../../support/slow.js";
 
 const grader = createGrader();
 afterAll(() => grader.close());
@@ -94,7 +95,7 @@ test("endless queries end at the step limit, or at the first row too many", asyn
   );
 });
 
-test("a flood of output is a limit, and the next reply is graded", async () => {
+slow("a flood of output is a limit, and the next reply is graded", async () => {
   expect((await grade("SELECT 1", "SELECT zeroblob(70000000)")).status).toBe("limit");
   expect((await grade("SELECT 1", "SELECT 1")).status).toBe("correct");
 });
@@ -140,7 +141,7 @@ test("a check cannot name a path, and a missing database is an error that says h
 describe("generated tasks", () => {
   const levels = [1, 2, 3, 4, 5, 6, 7];
 
-  test("each reference passes, and no constant does", async () => {
+  slow("each reference passes, and no constant does", async () => {
     for (const task of await sqlEnv.tasks({ levels, count: 70, seed: 5 })) {
       const replies = [task.reference, "", "SELECT 0", "SELECT 1 WHERE 0"];
       const verdicts = await Promise.all(replies.map((reply) => grader.grade(task, reply)));
