@@ -28,6 +28,15 @@ function isAccepted({ gold, response }: Pair): boolean {
   return gradeAnswer({ kind: "math", gold }, response).reward === 1;
 }
 
+/**
+ * The bound on a first pass. Node can keep bytecode between starts but no optimised code, so the best start is one
+ * with every function and pattern already compiled, and the optimiser off: the second pass of such a process.
+ */
+function unoptimisedPass(): number {
+  const flags = [...process.execArgv, "--no-opt", "--no-maglev"];
+  return Number(execFileSync(process.execPath, [...flags, ...process.argv.slice(1), "--second-pass"]));
+}
+
 function besideMathVerify(pairs: Pair[]): void {
   const agreement = (verdicts: boolean[]): string => {
     const errors = pairs.filter(({ correct }, i) => verdicts[i] !== correct);
@@ -53,13 +62,13 @@ function besideMathVerify(pairs: Pair[]): void {
     rows.push([`Math-Verify ${version}`, peer.toFixed(2), agreement(verdicts), "1"]);
   } else console.log("Set D2GYM_PEER_PYTHON to a Python with math-verify to measure the peer.");
   const ours = agreement(pairs.map(isAccepted));
-  rows.push(["d2gym", warm.toFixed(4), ours, python ? (peer / warm).toFixed(0) : ""]);
-  rows.push([
-    "d2gym, first pass of a new process",
-    first.toFixed(4),
-    ours,
-    python ? (peer / first).toFixed(0) : "",
-  ]);
+  const times = {
+    d2gym: warm,
+    "d2gym, first pass of a new process": first,
+    "the bound on that": unoptimisedPass(),
+  };
+  for (const [name, time] of Object.entries(times))
+    rows.push([name, time.toFixed(4), ours, python ? (peer / time).toFixed(0) : ""]);
   console.log(`${formatTable(rows)}\n`);
 }
 
@@ -90,7 +99,12 @@ function growth(): void {
   console.log(formatTable([["a reply full of", "100 KB, ms", "1 MB, ms", "ratio"], ...rows]));
 }
 
-const pairs = await labelledPairs();
-besideMathVerify(process.argv.includes("--full") ? pairs : pairs.filter((_, i) => i % 2 === 0));
-worstInputs();
-growth();
+const pairs = (await labelledPairs()).filter((_, i) => process.argv.includes("--full") || i % 2 === 0);
+if (process.argv.includes("--second-pass")) {
+  pairs.map(isAccepted);
+  console.log(`${cpuMilliseconds(() => pairs.map(isAccepted)) / pairs.length}`);
+} else {
+  besideMathVerify(pairs);
+  worstInputs();
+  growth();
+}

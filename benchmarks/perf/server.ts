@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -10,7 +11,7 @@ import { request } from "undici";
 import { WebSocket } from "ws";
 import { resolveEnv } from "../../envs/registry.js";
 import type { ProceduralEnv } from "../../envs/types.js";
-import { MAIN, peerPython, residentMb, startService, timed } from "./command.js";
+import { importBuilt, MAIN, peerPython, residentMb, startService, timed } from "./command.js";
 
 const { values } = parseArgs({ options: { "soak-seconds": { type: "string" } } });
 const { child: server, greeting } = await startService<{ url: string }>("serve", "--port", "0");
@@ -58,7 +59,29 @@ async function besidePeers(): Promise<void> {
 
   const pairs = join(process.env.D2GYM_DATA ?? "", "../cases/math-pairs.jsonl");
   const env = { PYTHONPATH: here("../../python"), D2GYM_COMMAND: `"${process.execPath}" "${MAIN}"` };
-  console.log((await timed(peerPython(), [here("peers/python_rewards.py"), pairs], env)).stdout.trim());
+  const rates = JSON.parse((await timed(peerPython(), [here("peers/python_rewards.py"), pairs], env)).stdout);
+  const beside = (rate: number): string => `${rate.toFixed(0)}, ratio ${(rate / rates.theirs).toFixed(1)}`;
+  console.log(`math rewards a second: math-verify ${rates.theirs.toFixed(0)}, d2gym ${beside(rates.ours)}`);
+  console.log(
+    `  the bound, the verifier alone with no server or Python: ${beside(await verifierAlone(pairs))}`,
+  );
+}
+
+/** Warmed up and timed on the same pairs as in python_rewards.py. */
+async function verifierAlone(path: string): Promise<number> {
+  const { gradeAnswer } =
+    await importBuilt<typeof import("../../verifiers/answers.js")>("verifiers/answers.js");
+  const rows = readFileSync(path, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const grade = (some: typeof rows): unknown =>
+    some.map(({ gold, response }) => gradeAnswer({ kind: "math", gold }, response));
+  const [warm, unseen] = [rows.filter((_, at) => at % 5 === 0), rows.filter((_, at) => at % 5 > 0)];
+  for (let pass = 0; pass < 20; pass++) grade(warm);
+  const start = performance.now();
+  grade(unseen);
+  return unseen.length / ((performance.now() - start) / 1000);
 }
 
 async function soak(seconds: number): Promise<void> {

@@ -34,7 +34,7 @@ def main() -> None:
             verdict for at in range(0, len(timed), 256) for verdict in client.verify(timed[at : at + 256])
         ]
         ours = len(verdicts) / (time.perf_counter() - start)
-    print(f"math rewards a second: d2gym {ours:.0f}, math-verify {theirs:.0f}, ratio {ours / theirs:.1f}")
+    print(json.dumps({"ours": ours, "theirs": theirs}))
 
 
 if __name__ == "__main__":
