@@ -3,15 +3,14 @@ import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { expect } from "vitest";
+import { expect, test } from "vitest";
 import { root, runCli, scratch } from "./support/cli.js";
-import { slow } from "./support/slow.js";
 
 const run = (args) => promisify(execFile)(process.execPath, args, { cwd: root });
 // They import "d2gym", which is dist/.
-const built = test.runIf(process.env.D2GYM_TEST_BUILT);
+const built = test.runIf(process.env.D2GYM_TEST_BUILT && process.env.CI);
 
-slow.each(["two-sums.ts", "palindromes.ts"])(
+test.each(["two-sums.ts", "palindromes.ts"])(
   "%s passes its check, and its references score 100%%",
   async (name) => {
     const path = join(root, "examples", name);

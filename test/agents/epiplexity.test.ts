@@ -62,7 +62,7 @@ test("the frontier is the lower hull, as far as compute helps", () => {
   expect(frontierOf(points).map(({ flops }) => flops)).toEqual([1, 3, 6]);
 });
 
-test("the command sweeps each width and stopping time", async () => {
+slow("the command sweeps each width and stopping time", async () => {
   const { stdout } = await runCli([
     "epiplexity",
     "math/sort-digits",

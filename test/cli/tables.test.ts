@@ -97,7 +97,7 @@ describe("several environments in one eval", () => {
     expect((await run("stray")).stderr).toContain(`${join("paper", "stray.jsonl")}: no such file`);
   });
 
-  test("a protocol with the user's template gives its sampling to any task", async () => {
+  slow("a protocol with the user's template gives its sampling to any task", async () => {
     const { url, bodies } = await serveThrees();
     const cwd = folderOf({ "t.jsonl": asLines([{ question: "Which?", choices: ["x", "y"], answer: "B" }]) });
     const flags = ["--protocol", "qwen2.5-math", "--template", "{stem}", "--model", "m", "--base-url", url];
@@ -174,7 +174,7 @@ describe("the matrix", () => {
   const print = async (format, summaries = runs, ...more) =>
     (await runCli(["leaderboard", folderWith(summaries), "--matrix", "--format", format, ...more])).stdout;
 
-  test("bolds only a proven best, and gives no average to a model with a gap", async () => {
+  slow("bolds only a proven best, and gives no average to a model with a gap", async () => {
     const { rows } = JSON.parse(await print("json"));
     const shown = ({ cells, average }) =>
       [...cells, average].map((cell) => cell && [cell.value, cell.isBest]);

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, it } from "vitest";
+import { expect } from "vitest";
 import { train } from "../../agents/training/train.js";
 import { metricsIn, small, weightsIn } from "../agents/training/support.js";
 import { runCli, scratch, startCli } from "../support/cli.js";
@@ -36,7 +36,7 @@ slow("ends with the weights of an unbroken run after a kill and an interrupt", a
   expect(metricsIn(join(cwd, "run"))).toEqual(metricsIn(whole));
 });
 
-it("prints the whole config on a dry run, and writes nothing", async () => {
+slow("prints the whole config on a dry run, and writes nothing", async () => {
   const cwd = scratch();
   const { status, stdout } = await runCli(
     ["train", "--recipe", "rloo", "--rollouts", "64", "--dry-run", "--json"],

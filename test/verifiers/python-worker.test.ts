@@ -63,7 +63,7 @@ describe.each([
   });
 });
 
-test("a synchronous call waits its turn, and a hang names its line", async () => {
+slow("a synchronous call waits its turn, and a hang names its line", async () => {
   const earlier = local.call("echo", { value: 1 }, 60);
   expect(local.callSync("echo", { value: 2 }, 60)).toBe(2);
   expect(await earlier).toBe(1);

@@ -56,7 +56,7 @@ describe("over two iterations", () => {
     expect(seen.byPrevious).toBe(spent.mining + spent["questioner-reward"] + spent.filter);
   });
 
-  it("only some real tasks are anchors", async () => {
+  slow("only some real tasks are anchors", async () => {
     const { anchors } = (await once()).summary.iterations[0];
     // The stand-in solves about two in five of the 40 within the band.
     expect(anchors >= 8 && anchors <= 28).toBe(true);

@@ -87,7 +87,7 @@ describe("d2evo", () => {
     expect([updatesByRole.questioner, iterations[0].kept > 0]).toEqual([questionerUpdates, writes]);
   });
 
-  it("shrinks to fit a budget", async () => {
+  slow("shrinks to fit a budget", async () => {
     const { rollouts, iterations, stopped } = await run({
       recipe: "d2evo",
       rollouts: 4000,

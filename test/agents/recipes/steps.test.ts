@@ -63,7 +63,7 @@ describe("ppo", () => {
     expect(pulls.filter((pull) => pull === 0).length).toBeGreaterThan(20);
   });
 
-  it("learns from groups of one, and steps the critic as often as the policy", async () => {
+  slow("learns from groups of one, and steps the critic as often as the policy", async () => {
     const config = {
       recipe: "ppo",
       groupSize: 1,

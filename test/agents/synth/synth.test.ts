@@ -91,14 +91,14 @@ describe("synth", () => {
     );
   });
 
-  it("says that the band is empty, and pads nothing", async () => {
+  slow("says that the band is empty, and pads nothing", async () => {
     const { options } = await setUp({ solver: sorter(() => 1) });
     const result = await synth(sortDigits, { ...options, levels: [6, 7] });
     expect(result.stopped).toMatch(/band 0.2 to 0.6 is empty.*0 too hard and 256 too easy/);
     expect(keptIn(options.out)).toEqual([]);
   });
 
-  it("says that the Questioner wrote nothing usable", async () => {
+  slow("says that the Questioner wrote nothing usable", async () => {
     const { options } = await setUp({ solver: pearSolver, writer: () => "I like pears." });
     const result = await synth(await pears(), { ...options, questioner: "writer" });
     expect(result.stopped).toBe("the Questioner wrote nothing usable in 256 tries (256 malformed)");
@@ -234,7 +234,7 @@ describe("synth", () => {
 });
 
 describe("calibrate", () => {
-  it("gives each level's pass rate from the command line", async () => {
+  slow("gives each level's pass rate from the command line", async () => {
     const right = [0, 0, 0];
     const solver = (asked) => {
       const reply = edgeAt(2)(asked);

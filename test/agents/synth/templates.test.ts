@@ -1,10 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect } from "vitest";
 import { writeTemplates } from "../../../agents/synth/templates.js";
 import { questionOf } from "../../../core/task.js";
 import { createGrader, resolveEnv } from "../../../index.js";
 import { fileOf, scratch } from "../../envs/edits/support.js";
+import { slow } from "../../support/slow.js";
 
 const grader = createGrader();
 afterAll(() => grader.close());
@@ -33,28 +34,31 @@ writeFileSync(
   };`,
 );
 
-test("only a template that checks out is kept, it is paid for once, and its variants need no model", async () => {
-  const rows = Object.keys(REPLIES).map((id) => ({
-    id,
-    problem: text(id).replace("<<n>>", 2),
-    answer: "\\frac43",
-    split: "train",
-  }));
-  const [env, out] = [await resolveEnv(fileOf(rows)), scratch()];
-  const result = await writeTemplates(env, { model, out, grader });
-  const faults = Object.keys(REPLIES).slice(1);
-  expect(result).toMatchObject({
-    kept: 1,
-    complete: true,
-    rejected: Object.fromEntries(faults.map((id) => [id, id])),
-  });
-  expect(await writeTemplates(env, { model, out, grader, maxRequests: 1 })).toEqual(result);
+slow(
+  "only a template that checks out is kept, it is paid for once, and its variants need no model",
+  async () => {
+    const rows = Object.keys(REPLIES).map((id) => ({
+      id,
+      problem: text(id).replace("<<n>>", 2),
+      answer: "\\frac43",
+      split: "train",
+    }));
+    const [env, out] = [await resolveEnv(fileOf(rows)), scratch()];
+    const result = await writeTemplates(env, { model, out, grader });
+    const faults = Object.keys(REPLIES).slice(1);
+    expect(result).toMatchObject({
+      kept: 1,
+      complete: true,
+      rejected: Object.fromEntries(faults.map((id) => [id, id])),
+    });
+    expect(await writeTemplates(env, { model, out, grader, maxRequests: 1 })).toEqual(result);
 
-  const varied = await resolveEnv(`vary:${join(out, "tasks.jsonl")}`);
-  expect(varied.splits).toEqual(["train"]);
-  for (const task of await varied.tasks({ levels: [4], count: 20 })) {
-    const square = /(\d+)\^2/.exec(questionOf(task.prompt))[1] ** 2;
-    expect((await grader.grade(task, `\\boxed{${square}/3}`)).status).toBe("correct");
-    expect([task.origin.anchor, task.origin.edits, task.meta]).toEqual(["kept", ["template"], undefined]);
-  }
-});
+    const varied = await resolveEnv(`vary:${join(out, "tasks.jsonl")}`);
+    expect(varied.splits).toEqual(["train"]);
+    for (const task of await varied.tasks({ levels: [4], count: 20 })) {
+      const square = /(\d+)\^2/.exec(questionOf(task.prompt))[1] ** 2;
+      expect((await grader.grade(task, `\\boxed{${square}/3}`)).status).toBe("correct");
+      expect([task.origin.anchor, task.origin.edits, task.meta]).toEqual(["kept", ["template"], undefined]);
+    }
+  },
+);

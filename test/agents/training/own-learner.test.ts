@@ -109,7 +109,7 @@ describe("a recipe with a Questioner", () => {
     ...more,
   });
 
-  it("trains the Solver on the config's reward, so that a control is a control", async () => {
+  slow("trains the Solver on the config's reward, so that a control is a control", async () => {
     const rightAfter = async (reward) => {
       const learner = standIn();
       await run(online({}, { learner, reward, steps: 10 }));

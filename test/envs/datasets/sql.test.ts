@@ -119,7 +119,7 @@ test("a key of BIRD's predictions that is no place is refused", async () => {
   await expect(sqlPredictions(join(folder, "p.json"))).rejects.toThrow('the key "note" is no number');
 });
 
-test("a task of our own names a file beside it, and nothing further away", async () => {
+slow("a task of our own names a file beside it, and nothing further away", async () => {
   const task = (file) =>
     JSON.stringify({ prompt: "How many?", check: { kind: "sql", gold: COUNT, databases: [{ file }] } });
   const folder = folderOf({ "near.jsonl": task("data/home.db"), "far.jsonl": task("../home.db") });

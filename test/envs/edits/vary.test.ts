@@ -5,6 +5,7 @@ import { questionOf } from "../../../core/task.js";
 import { splitOf } from "../../../envs/define.js";
 import { findEnv } from "../../../envs/registry.js";
 import { calibrate, check, defineEdit, resolveEnv, synth, train } from "../../../index.js";
+import { slow } from "../../support/slow.js";
 import { fileOf, scratch, solve, wordProblems } from "./support.js";
 
 const rows = wordProblems(60);
@@ -47,7 +48,7 @@ describe("variants of word problems", () => {
 describe("where it is used", () => {
   const unsplit = fileOf(rows.map(({ split: _, ...row }) => row));
 
-  test("check passes, with two splits, one or none", async () => {
+  slow("check passes, with two splits, one or none", async () => {
     const testOnly = fileOf(rows.map((row) => ({ ...row, split: "test" })));
     for (const path of [file, testOnly, unsplit])
       expect((await check(await resolveEnv(`vary:${path}`), { count: 20 })).problems).toEqual([]);

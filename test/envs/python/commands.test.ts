@@ -36,7 +36,7 @@ slow("an edited verifier grades the saved replies again", async () => {
   expect(JSON.parse((await evaluate()).stdout)).toMatchObject({ reused: 10, statuses: { wrong: 10 } });
 });
 
-test("the server grades with the module that it was given, and loads none that a caller names", async () => {
+slow("the server grades with the module that it was given, and loads none that a caller names", async () => {
   const cwd = folderOf({ "canary.py": "open('loaded', 'w')" });
   const { url } = await service(["serve", ANAGRAMS, "--port", "0"], { cwd });
   const post = (path, body) => fetch(url + path, { method: "POST", body: JSON.stringify(body) });

@@ -84,7 +84,7 @@ test.each([
   await expect(load(code)).rejects.toThrow(message);
 });
 
-test("an import that hangs names its line, and a missing Python says how to get one", async () => {
+slow("an import that hangs names its line, and a missing Python says how to get one", async () => {
   vi.stubEnv("D2GYM_IMPORT_SECONDS", "nine");
   await expect(load("")).rejects.toThrow(/must be a number/);
   // On a busy machine, Python may not reach the module in the first second.

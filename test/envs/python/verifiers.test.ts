@@ -74,7 +74,7 @@ test("an exception is the reply's fault only if the reference passes", async () 
   expect((await grade("raise", "no")).status).toBe("error");
 });
 
-test("a worker that starts again refuses code that was edited meanwhile", async () => {
+slow("a worker that starts again refuses code that was edited meanwhile", async () => {
   captureLog();
   const folder = folderOf({ "helper.py": "", "mine.py": `import d2gym, os, helper\n${JUDGE}` });
   await loadUserModule(join(folder, "mine.py"));

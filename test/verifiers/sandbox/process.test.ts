@@ -50,7 +50,7 @@ for (const [name, methods, available] of [
         expect(await test({ ...check, tests: `${check.tests}\n${hostile}` }, RIGHT)).toEqual(limit);
     });
 
-    it("stops a program that sleeps with its signals blocked and its descriptors closed", async () => {
+    slow("stops a program that sleeps with its signals blocked and its descriptors closed", async () => {
       const code =
         "import os, signal, time\nsignal.pthread_sigmask(0, signal.valid_signals())\nos.closerange(0, 9)\ntime.sleep(99)";
       expect(await run(code, { limits: { cpuSeconds: 0.1 } })).toMatchObject({
@@ -145,7 +145,7 @@ describe.skipIf(!onLinux)("the process sandbox", () => {
     expect((await sandbox.test({ check, candidate: RIGHT })).status).toBe("correct");
   });
 
-  it("neither keeps Node alive nor outlives it, and leaves no folder", async () => {
+  slow("neither keeps Node alive nor outlives it, and leaves no folder", async () => {
     const folder = scratch();
     const module = (path: string) => JSON.stringify(join(root, path));
     const script = `
