@@ -11,7 +11,7 @@ const python: ScriptDescriptor = {
     const { pythonForJobs } = await import("../libraries/job-python.js");
     const { executable, tools } = await pythonForJobs(jobs, { packages: false });
     const { scriptToolChain } = await import("./script-tool-chain.js");
-    return scriptToolChain(tools, [executable, "-B"], "main.py");
+    return scriptToolChain(jobs, tools, [executable, "-B"], "main.py");
   },
 };
 
@@ -21,10 +21,10 @@ const javascript: ScriptDescriptor = {
   image: "node:22-slim",
   syntax: async () => (await import("../code/javascript.js")).javascript,
   async open({ jobs }) {
-    const tools = { name: "javascript", readOnly: [process.execPath] };
+    const { filesOfNode, scriptToolChain } = await import("./script-tool-chain.js");
+    const tools = { name: "javascript", readOnly: await filesOfNode() };
     const { image } = await jobs.prepare(tools);
-    const { scriptToolChain } = await import("./script-tool-chain.js");
-    return scriptToolChain(tools, [image ? "node" : process.execPath, "--stack-size=65500"], "main.js");
+    return scriptToolChain(jobs, tools, [image ? "node" : process.execPath, "--stack-size=65500"], "main.js");
   },
 };
 

@@ -1,7 +1,8 @@
 import { afterAll, afterEach, describe, expect, it, vi } from "vitest";
 import { validateTask } from "../../../core/task.js";
 import { taskFromRow } from "../../../envs/datasets/layouts.js";
-import { createGrader } from "../../../verifiers/grader.js";
+import { createGrader, jobsOf } from "../../../verifiers/grader.js";
+import { scriptToolChain } from "../../../verifiers/languages/script-tool-chain.js";
 import { hasDocker, onLinux } from "../sandbox/support.js";
 import {
   cpp,
@@ -99,6 +100,12 @@ describe.skipIf(!onLinux)("an interactor", () => {
 
   it("talks with JavaScript", () =>
     expectVerdict(taskOf({ ...guessing, language: "javascript" }), SEARCH_JS, "correct"));
+
+  it("is refused an interpreter that cannot start, which would fail every program", async () => {
+    const broken = ["/bin/sh", "-c", "echo no libnode >&2; exit 127"];
+    const opening = scriptToolChain(await jobsOf(grader), { name: "javascript" }, broken, "main.js");
+    await expect(opening).rejects.toThrow(/does not start in the sandbox: no libnode/);
+  });
 
   it("leaves its log to a checker", async () => {
     const within = (most) =>
