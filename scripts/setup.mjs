@@ -1,6 +1,6 @@
 // Installs and builds whatever is missing or out of date, so that `npm start` and `npm test` work on a fresh clone.
 import { spawnSync } from "node:child_process";
-import { readdirSync, rmSync, statSync } from "node:fs";
+import { readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { root, SOURCE_FOLDERS } from "./layout.mjs";
 
@@ -16,12 +16,15 @@ function run(command, args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")) {
+// Which release of isolated-vm npm installs depends on the version of Node.
+const installed = `node_modules/.installed-for-node-${process.versions.node.split(".")[0]}`;
+if (changedAt(installed) < changedAt("package-lock.json")) {
   console.error("Installing dependencies.");
   // No package needs its install script. isolated-vm is compiled when it is first used, if it must be.
   run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
   // 81 MB of commands. The build uses only the library beside them.
   rmSync(join(root, "node_modules/binaryen/bin"), { recursive: true, force: true });
+  writeFileSync(join(root, installed), "");
 }
 
 const sources = [...SOURCE_FOLDERS, "scripts"]
