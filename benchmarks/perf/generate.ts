@@ -10,13 +10,13 @@ import { fileURLToPath } from "node:url";
 import { formatTable } from "../../core/text.js";
 import type { Task } from "../../core/types.js";
 import type { ProceduralEnv } from "../../envs/types.js";
-import { importBuilt } from "./command.js";
+import { importBuilt, median } from "./command.js";
 
 const { hashText } = await importBuilt<typeof import("../../core/hash.js")>("core/hash.js");
 const { Rng } = await importBuilt<typeof import("../../core/rng.js")>("core/rng.js");
 const { mathEnvs } = await importBuilt<typeof import("../../envs/math/index.js")>("envs/math/index.js");
 
-const seconds = Number(process.argv[2] ?? 1);
+const seconds = Number(process.argv[2] ?? 0.4);
 
 const FAMILIES: [ours: string, level: number, theirs: string, config: object][] = [
   ["gcd", 1, "gcd", { max_value: 960 }],
@@ -82,31 +82,38 @@ function peerRates(): number[] {
 }
 
 // Every family is warmed up first, so that none is timed on code compiled for it alone.
-for (const [name, level] of FAMILIES) rateOf(taskMaker(name, level), seconds / 4);
-const ours = FAMILIES.map(([name, level]) => rateOf(taskMaker(name, level), seconds));
+for (const [name, level] of FAMILIES) rateOf(taskMaker(name, level), seconds);
 for (let index = 0; index < 100; index++) {
   const { id, prompt, check } = taskMaker("multiplication", 3)(index);
   assert.deepEqual(bareMultiplication(index), { id, prompt, check });
 }
-const bound = rateOf(bareMultiplication, seconds);
-const theirs = peerRates();
-const whole = (rate: number | undefined): string => (rate ? Math.round(rate).toLocaleString("en") : "");
+
+const rows = FAMILIES.map(([name, level, peer], family) => ({
+  name: `${name}, level ${level}`,
+  make: taskMaker(name, level) as (index: number) => unknown,
+  peer,
+  family,
+}));
+rows.push({ ...rows[1]!, name: "multiplication, the bound", make: bareMultiplication });
+// The two take turns, since a shared machine's speed drifts.
+const rounds = Array.from({ length: 5 }, () => ({
+  ours: rows.map(({ make }) => rateOf(make, seconds)),
+  theirs: peerRates(),
+}));
+const shown = (values: number[], digits = 0): string =>
+  median(values) ? median(values).toFixed(digits) : "";
 console.log(
   formatTable([
-    ["d2gym", "tasks/s", "reasoning-gym", "tasks/s", "ratio"],
-    ...FAMILIES.map(([name, level, peer], i) => [
-      `${name}, level ${level}`,
-      whole(ours[i]),
+    ["d2gym", "tasks/s", "reasoning-gym", "tasks/s", "median ratio"],
+    ...rows.map(({ name, peer, family }, row) => [
+      name,
+      shown(rounds.map(({ ours }) => ours[row]!)),
       peer,
-      whole(theirs[i]),
-      theirs[i] ? (ours[i]! / theirs[i]).toFixed(1) : "",
+      shown(rounds.map(({ theirs }) => theirs[family]!)),
+      shown(
+        rounds.map(({ ours, theirs }) => ours[row]! / theirs[family]!),
+        1,
+      ),
     ]),
-    [
-      "multiplication, the bound",
-      whole(bound),
-      "products",
-      whole(theirs[1]),
-      theirs[1] ? (bound / theirs[1]).toFixed(1) : "",
-    ],
   ]),
 );

@@ -11,7 +11,7 @@ import { request } from "undici";
 import { WebSocket } from "ws";
 import { resolveEnv } from "../../envs/registry.js";
 import type { ProceduralEnv } from "../../envs/types.js";
-import { importBuilt, MAIN, peerPython, residentMb, startService, timed } from "./command.js";
+import { importBuilt, MAIN, median, peerPython, residentMb, startService, timed } from "./command.js";
 
 const { values } = parseArgs({ options: { "soak-seconds": { type: "string" } } });
 const { child: server, greeting } = await startService<{ url: string }>("serve", "--port", "0");
@@ -59,11 +59,20 @@ async function besidePeers(): Promise<void> {
 
   const pairs = join(process.env.D2GYM_DATA ?? "", "../cases/math-pairs.jsonl");
   const env = { PYTHONPATH: here("../../python"), D2GYM_COMMAND: `"${process.execPath}" "${MAIN}"` };
-  const rates = JSON.parse((await timed(peerPython(), [here("peers/python_rewards.py"), pairs], env)).stdout);
-  const beside = (rate: number): string => `${rate.toFixed(0)}, ratio ${(rate / rates.theirs).toFixed(1)}`;
-  console.log(`math rewards a second: math-verify ${rates.theirs.toFixed(0)}, d2gym ${beside(rates.ours)}`);
+  // Our side is timed for well under a second, so one round says little.
+  const rounds: { ours: number; theirs: number }[] = [];
+  for (let round = 0; round < 5; round++)
+    rounds.push(
+      JSON.parse((await timed(peerPython(), [here("peers/python_rewards.py"), pairs], env)).stdout),
+    );
+  const [own, peer] = [median(rounds.map(({ ours }) => ours)), median(rounds.map(({ theirs }) => theirs))];
+  const ratios = rounds.map(({ ours, theirs }) => (ours / theirs).toFixed(0)).join(", ");
   console.log(
-    `  the bound, the verifier alone with no server or Python: ${beside(await verifierAlone(pairs))}`,
+    `math rewards a second: d2gym ${own.toFixed(0)}, math-verify ${peer.toFixed(0)}, ratios ${ratios}`,
+  );
+  const alone = await verifierAlone(pairs);
+  console.log(
+    `  the verifier alone, with no server or Python: ${alone.toFixed(0)}, ratio ${(alone / peer).toFixed(0)}`,
   );
 }
 
